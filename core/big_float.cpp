@@ -1,0 +1,39 @@
+#include "core/big_float.h"
+
+namespace ulpscope {
+
+void BigFloat::assign(const Format &format, Bits bits) {
+  if (!format.isFloat()) {
+    mpfr_set_si(value, format.toInteger(bits), MPFR_RNDN);
+    return;
+  }
+  mpfr_set_d(value, format.toDouble(bits), MPFR_RNDN);
+  if (format.isNaN(bits))
+    mpfr_setsign(value, value, format.isNegative(bits), MPFR_RNDN);
+}
+
+void BigFloat::roundToOdd(int ternary) {
+  if (ternary == 0 || mpfr_min_prec(value) == mpfr_get_prec(value))
+    return;
+  // The real value lies on the side that the ternary value gives; this also steps off a zero that underflowed.
+  if (ternary < 0)
+    mpfr_nextabove(value);
+  else
+    mpfr_nextbelow(value);
+}
+
+Bits BigFloat::nearest(const Format &format) const {
+  if (!mpfr_regular_p(value))
+    return format.nearest(mpfr_get_d(value, MPFR_RNDN));
+  const auto exponent = static_cast<int>(std::clamp<mpfr_exp_t>(mpfr_get_exp(value) - 1, -5000, 5000));
+  const bool negative = mpfr_signbit(value);
+  const int unit = format.unitExponent(exponent);
+  if (exponent > format.maxExponent())
+    return format.compose(negative, format.smallestNormal(), unit);
+  BigFloat units(*this);
+  mpfr_abs(units.value, units.value, MPFR_RNDN);
+  mpfr_mul_2si(units.value, units.value, -unit, MPFR_RNDN);
+  return format.compose(negative, mpfr_get_ui(units.value, MPFR_RNDN), unit);
+}
+
+} // namespace ulpscope

@@ -1,0 +1,43 @@
+// The one error type for a user's mistake, and help with misspelt names.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ulpscope {
+
+/// Bad usage or bad input. `main` prints it and exits with 2.
+class UserError : public std::runtime_error {
+public:
+  template <typename... Args>
+  explicit UserError(fmt::format_string<Args...> format, Args &&...args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// "unknown op 'tahn'; did you mean 'tanh'?"
+UserError unknownName(std::string_view what, std::string_view name, const std::vector<std::string> &known);
+
+/// Throws `unknownName` unless `name` is among `known`.
+void requireKnown(std::string_view what, std::string_view name, const std::vector<std::string> &known);
+
+template <typename Table> std::vector<std::string> namesOf(const Table &table) {
+  std::vector<std::string> names;
+  names.reserve(std::size(table));
+  for (const auto &row : table)
+    names.emplace_back(row.name);
+  return names;
+}
+
+/// The row of a table with this name.
+template <typename Table> const auto &findNamed(const Table &table, std::string_view what, std::string_view name) {
+  for (const auto &row : table)
+    if (row.name == name)
+      return row;
+  throw unknownName(what, name, namesOf(table));
+}
+
+} // namespace ulpscope

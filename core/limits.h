@@ -1,0 +1,18 @@
+// The sizes beyond which ulpscope refuses a request, all well above real use.
+#pragma once
+
+#include <cstdint>
+
+namespace ulpscope::limits {
+
+constexpr uint64_t exhaustiveInputs = uint64_t{1} << 32;
+constexpr uint64_t samples = uint64_t{1} << 40;
+constexpr uint64_t inputsFileBytes = uint64_t{64} << 20;
+constexpr uint64_t settingsFileBytes = uint64_t{16} << 20;
+constexpr uint64_t reportFileBytes = uint64_t{1} << 30;
+constexpr uint64_t kernelFileBytes = uint64_t{1} << 20;
+constexpr uint64_t vectorLanes = 1024;
+constexpr uint64_t jobs = 1024;
+constexpr uint64_t shards = 4096;
+
+} // namespace ulpscope::limits

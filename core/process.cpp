@@ -1,0 +1,94 @@
+#include "core/process.h"
+
+#include "core/text.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+namespace ulpscope {
+namespace {
+
+[[noreturn]] void throwSystemError(const char *what) { throw std::system_error(errno, std::generic_category(), what); }
+
+} // namespace
+
+Descriptor::~Descriptor() {
+  if (descriptor >= 0)
+    close(descriptor);
+}
+
+Descriptor memoryFile(std::string_view content) {
+  Descriptor file(memfd_create("ulpscope", MFD_CLOEXEC));
+  if (file.get() < 0 || pwrite(file.get(), content.data(), content.size(), 0) != std::ssize(content))
+    throwSystemError("cannot make a file in memory");
+  return file;
+}
+
+std::string contentOf(const Descriptor &file) {
+  std::string content(lseek(file.get(), 0, SEEK_END), '\0');
+  if (pread(file.get(), content.data(), content.size(), 0) < 0)
+    throwSystemError("cannot read a file in memory");
+  return content;
+}
+
+int forkDependant() {
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child < 0)
+    throwSystemError("cannot start a process");
+  if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
+    _exit(1);
+  return child;
+}
+
+std::string describeExit(int waitStatus) {
+  if (WIFSIGNALED(waitStatus))
+    return fmt::format("was killed by signal {} ({})", WTERMSIG(waitStatus), strsignal(WTERMSIG(waitStatus)));
+  return fmt::format("exited with status {}", WEXITSTATUS(waitStatus));
+}
+
+int ProgramResult::exitCode() const { return WIFEXITED(waitStatus) ? WEXITSTATUS(waitStatus) : -1; }
+
+ProgramResult runProgram(const std::vector<std::string> &arguments, std::string_view input) {
+  const std::array streams{memoryFile(input), memoryFile(), memoryFile()};
+  std::vector<std::string> owned = arguments;
+  std::vector<char *> argv(owned.size() + 1);
+  std::ranges::transform(owned, argv.begin(), [](std::string &argument) { return argument.data(); });
+  const pid_t child = forkDependant();
+  if (child == 0) {
+    for (int stream = 0; stream < 3; ++stream)
+      dup2(streams[stream].get(), stream);
+    execvp(argv[0], argv.data());
+    perror(argv[0]);
+    _exit(127);
+  }
+  ProgramResult result;
+  TEMP_FAILURE_RETRY(waitpid(child, &result.waitStatus, 0));
+  result.output = contentOf(streams[1]);
+  result.errors = contentOf(streams[2]);
+  return result;
+}
+
+std::optional<std::filesystem::path> findProgram(const std::string &name) {
+  const auto folders = mentions(name, "/") ? std::vector<std::string>{""} : words(environmentVariable("PATH"), ":");
+  for (const std::string &folder : folders) {
+    const std::filesystem::path path = std::filesystem::path(folder) / name;
+    if (access(path.c_str(), X_OK) == 0 && is_regular_file(path))
+      return absolute(path);
+  }
+  return std::nullopt;
+}
+
+std::string environmentVariable(const char *name) {
+  const char *value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+} // namespace ulpscope

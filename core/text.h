@@ -1,0 +1,41 @@
+// Small helpers for strings and whole files.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ulpscope {
+
+template <typename Range, typename Value> bool contains(const Range &range, const Value &value) {
+  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+}
+
+inline bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+std::string lowerCase(std::string_view text);
+std::string trimmed(std::string_view text);
+/// Splits at any of `separators`, and keeps empty pieces.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+/// Splits at runs of `separators`.
+std::vector<std::string> words(std::string_view text, std::string_view separators = " \t\r\n");
+std::string firstLine(std::string_view text);
+std::string joined(const std::vector<std::string> &parts, std::string_view separator);
+
+/// One word of a POSIX shell command.
+std::string shellQuoted(const std::string &word);
+std::string shellCommand(const std::vector<std::string> &arguments);
+
+/// 32 hex digits that identify some content.
+std::string contentHash(std::string_view bytes);
+std::string fileHash(const std::filesystem::path &path);
+
+/// A UTF-8 text file without its byte-order mark. Refuses one of more than `limit` bytes.
+std::string readText(const std::filesystem::path &path, uint64_t limit);
+/// Writes `text` to a file, or to standard output if `path` is "-".
+void writeText(const std::filesystem::path &path, std::string_view text);
+
+} // namespace ulpscope

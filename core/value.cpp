@@ -1,0 +1,163 @@
+#include "core/value.h"
+
+#include "core/big_float.h"
+#include "core/error.h"
+#include "core/text.h"
+
+#include <charconv>
+#include <optional>
+
+namespace ulpscope {
+namespace {
+
+std::optional<uint64_t> readUnsigned(std::string_view text, int base) {
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+Bits parseBitPattern(const Format &format, std::string_view digits, std::string_view text) {
+  const auto bits = readUnsigned(digits.substr(digits.starts_with("0x") ? 2 : 0), 16);
+  if (!bits || *bits > format.mask())
+    throw UserError("'{}' is not a bit pattern of {}: give at most {} hex digits", text, format.name,
+                    format.bytes() * 2);
+  return *bits;
+}
+
+Bits parseInteger(const Format &format, std::string_view digits, bool negative, std::string_view text) {
+  const auto magnitude = digits.starts_with("0x") ? readUnsigned(digits.substr(2), 16) : readUnsigned(digits, 10);
+  if (!magnitude || *magnitude > format.signBit() - (negative ? 0 : 1))
+    throw UserError("'{}' is not an integer that fits {}", text, format.name);
+  return (negative ? -*magnitude : *magnitude) & format.mask();
+}
+
+Bits parseMagnitude(const Format &format, std::string digits, std::string_view text) {
+  if (digits == "nan")
+    return format.quietNaN();
+  if (digits == "inf" || digits == "infinity")
+    return format.overflow();
+  const bool hex = digits.starts_with("0x");
+  if (hex && digits.find_first_of(".p") == std::string::npos)
+    throw UserError("'{0}' could be a number or a bit pattern: write {0}p0 or bits:{1}", text, digits.substr(2));
+  // C's suffix, where it cannot be a hex digit.
+  if (digits.ends_with('f') && (!hex || mentions(digits, "p")))
+    digits.pop_back();
+  BigFloat number(128);
+  char *end = nullptr;
+  const int ternary = mpfr_strtofr(number.get(), digits.c_str(), &end, hex ? 16 : 10, MPFR_RNDZ);
+  if (digits.find_first_of("0123456789.") != 0 || end != digits.c_str() + digits.size() || mentions(digits, "@")) {
+    if (mentions(digits, ","))
+      throw UserError("'{}' is not a value: write a decimal point, and no comma", text);
+    throw UserError("'{}' is not a value: write a decimal, a hex float such as 0x1.8p3, inf, nan or bits:HEX", text);
+  }
+  number.roundToOdd(ternary);
+  return number.nearest(format);
+}
+
+} // namespace
+
+Bits parseValue(const Format &format, std::string_view text) {
+  const std::string lowered = lowerCase(trimmed(text));
+  if (lowered.starts_with("bits:"))
+    return parseBitPattern(format, std::string_view(lowered).substr(5), text);
+  if (format.kind == Format::Kind::Boolean) {
+    requireKnown("truth value", lowered, {"true", "false"});
+    return lowered == "true" ? 1 : 0;
+  }
+  const bool negative = lowered.starts_with('-');
+  const std::string digits = lowered.substr(negative || lowered.starts_with('+') ? 1 : 0);
+  if (!format.isFloat())
+    return parseInteger(format, digits, negative, text);
+  return parseMagnitude(format, digits, text) | (negative ? format.signBit() : 0);
+}
+
+std::string valueText(const Format &format, Bits bits) {
+  if (format.kind == Format::Kind::Boolean)
+    return bits != 0 ? "true" : "false";
+  if (!format.isFloat())
+    return std::to_string(format.toInteger(bits));
+  if (format.isNaN(bits))
+    return "nan";
+  const double value = format.toDouble(bits);
+  if (std::fpclassify(value) != FP_SUBNORMAL)
+    return fmt::format("{:a}", value);
+  // printf would give 0x0.0000000000001p-1022; the other types' subnormals read 0x1p-149.
+  const std::string normal = fmt::format("{:a}", scaled(value, -std::ilogb(value)));
+  return fmt::format("{}p{}", normal.substr(0, normal.find('p')), std::ilogb(value));
+}
+
+std::string exactValueText(const Format &format, Bits bits) {
+  if (format.isFloat() && format.isNaN(bits) && bits != format.quietNaN())
+    return fmt::format("bits:{:x}", bits);
+  return valueText(format, bits);
+}
+
+std::string decimalText(const Format &format, Bits bits) {
+  if (!format.isFloat() || !format.isFinite(bits))
+    return valueText(format, bits);
+  const double value = format.toDouble(bits);
+  for (int digits = 1; format.width < 64 && digits < 10; ++digits) {
+    const std::string text = fmt::format("{:.{}g}", value, digits);
+    if (parseValue(format, text) == bits)
+      return fmt::format("{}", std::strtod(text.c_str(), nullptr));
+  }
+  return fmt::format("{}", value);
+}
+
+std::vector<std::string> operandTexts(const Signature &signature, const Input &input) {
+  std::vector<std::string> texts(signature.arity());
+  for (size_t i = 0; i < texts.size(); ++i)
+    texts[i] = exactValueText(*signature.operands[i], input[i]);
+  return texts;
+}
+
+Input parseOperands(const Signature &signature, const std::vector<std::string> &texts) {
+  if (texts.size() != signature.arity())
+    throw UserError("expected {} operand{}, found {}", signature.arity(), signature.arity() == 1 ? "" : "s",
+                    texts.size());
+  Input input{};
+  for (size_t i = 0; i < texts.size(); ++i)
+    input[i] = parseValue(*signature.operands[i], texts[i]);
+  return input;
+}
+
+Range parseRange(const Format &format, std::string_view text) {
+  const std::string lowered = lowerCase(trimmed(text));
+  const size_t colon = lowered.find(':', lowered.starts_with("bits:") ? 5 : 0);
+  if (colon == std::string::npos)
+    throw UserError("'{}' is not a range: write LO:HI", text);
+  const Range range{parseValue(format, lowered.substr(0, colon)), parseValue(format, lowered.substr(colon + 1))};
+  if (format.isFloat() && format.hasInfinity && (format.isNaN(range.low) || format.isNaN(range.high)))
+    throw UserError("the range '{}' has NaN for an end", text);
+  if (format.rank(range.low) > format.rank(range.high))
+    throw UserError("the range '{}' is empty: its low end is above its high end", text);
+  return range;
+}
+
+std::string rangeText(const Format &format, const Range &range) {
+  return exactValueText(format, range.low) + ":" + exactValueText(format, range.high);
+}
+
+Range wholeRange(const Format &format) {
+  return {format.isFloat() ? format.mask() : format.signBit(), format.signBit() - 1};
+}
+
+uint64_t parseCount(std::string_view what, std::string_view text, uint64_t least, uint64_t most) {
+  const bool power = text.starts_with("2^");
+  std::optional<uint64_t> count = readUnsigned(text.substr(power ? 2 : 0), 10);
+  if (count && power)
+    count = *count < 64 ? std::optional(uint64_t{1} << *count) : std::nullopt;
+  if (!count || *count < least || *count > most)
+    throw UserError("{} must be a whole number from {} to {}, not '{}'", what, least, most, text);
+  return *count;
+}
+
+double parseAmount(std::string_view what, std::string_view text) {
+  double amount = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), amount);
+  if (error != std::errc() || end != text.end() || !std::isfinite(amount) || amount < 0)
+    throw UserError("{} must be a number that is not negative, not '{}'", what, text);
+  return amount;
+}
+
+} // namespace ulpscope

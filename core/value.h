@@ -1,0 +1,44 @@
+// Values and ranges as users type and read them.
+#pragma once
+
+#include "core/format.h"
+
+#include <string>
+
+namespace ulpscope {
+
+/// Reads a decimal, a hex float, `inf`, `nan` or `bits:HEX`, and rounds it once into the format.
+Bits parseValue(const Format &format, std::string_view text);
+
+/// A hex float, `inf`, `-inf`, `nan`, a decimal integer, `true` or `false`.
+std::string valueText(const Format &format, Bits bits);
+/// As `valueText`, but a NaN keeps its sign and payload, so that `parseValue` gives the same bits back.
+std::string exactValueText(const Format &format, Bits bits);
+/// The shortest decimal that reads back as the same value.
+std::string decimalText(const Format &format, Bits bits);
+/// `exactValueText` of each operand.
+std::vector<std::string> operandTexts(const Signature &signature, const Input &input);
+Input parseOperands(const Signature &signature, const std::vector<std::string> &texts);
+
+/// The values from `low` to `high`, both included, in the order of `Format::rank`.
+struct Range {
+  Bits low = 0;
+  Bits high = 0;
+
+  bool contains(const Format &format, Bits bits) const {
+    return format.rank(low) <= format.rank(bits) && format.rank(bits) <= format.rank(high);
+  }
+};
+
+/// Reads `LO:HI`.
+Range parseRange(const Format &format, std::string_view text);
+std::string rangeText(const Format &format, const Range &range);
+/// Every bit pattern of the format.
+Range wholeRange(const Format &format);
+
+/// Reads a whole number within bounds, in decimal or as `2^N`. `what` names it in the error.
+uint64_t parseCount(std::string_view what, std::string_view text, uint64_t least, uint64_t most);
+/// Reads a finite number that is not negative.
+double parseAmount(std::string_view what, std::string_view text);
+
+} // namespace ulpscope

@@ -1,0 +1,45 @@
+// The values that one operand may take, cut into binades.
+#pragma once
+
+#include "core/random.h"
+#include "core/value.h"
+
+namespace ulpscope {
+
+class Domain {
+public:
+  /// Bit patterns from `first` to `last`, both included.
+  struct Piece {
+    Bits first;
+    Bits last;
+
+    Bits draw(Random &random) const { return first + random.below(last - first + 1); }
+  };
+
+  Domain(const Format &format, const Range &range);
+
+  const Format &format() const { return *type; }
+  const Range &range() const { return bounds; }
+  bool contains(Bits bits) const { return bounds.contains(*type, bits); }
+  /// How many values there are; a double, since it may be 2^64.
+  double size() const;
+  /// The values in ascending order of bit pattern: number `index`, and those that follow it without a gap.
+  Piece from(uint64_t index) const;
+
+  /// One piece for each sign and binade, those of subnormals too; zero, infinity and the NaNs have their own.
+  const std::vector<Piece> &binades() const { return pieces; }
+  /// A value from any binade.
+  Bits drawAny(Random &random) const { return random.pick(pieces).draw(random); }
+  /// A value from a binade near 1, where functions do most of their changing; from any, if there is none.
+  Bits drawModerate(Random &random) const { return random.pick(moderate.empty() ? pieces : moderate).draw(random); }
+
+private:
+  const Format *type;
+  Range bounds;
+  /// The non-negative values, then the negative ones.
+  std::vector<Piece> halves;
+  std::vector<Piece> pieces;
+  std::vector<Piece> moderate;
+};
+
+} // namespace ulpscope

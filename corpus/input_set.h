@@ -1,0 +1,60 @@
+// The inputs that a cell is measured on, as a sequence that can be entered at any place.
+#pragma once
+
+#include "corpus/domain.h"
+#include "oracles/ops.h"
+
+#include <map>
+
+namespace ulpscope {
+
+/// The inputs that a user asks for, before they are known for one op and type.
+struct InputRequest {
+  /// auto, edge, sampled, exhaustive or search.
+  std::string kind = "auto";
+  uint64_t samples = uint64_t{1} << 18;
+  uint64_t seed = 1;
+  /// LO:HI, for the first operands in turn.
+  std::vector<std::string> ranges;
+  /// An inputs file, if one is given.
+  std::string fileName;
+  std::string fileText;
+};
+
+class InputSet {
+public:
+  /// `constants` fixes operands to one value each. `opName` is the op as an inputs file names it.
+  InputSet(const Op &op, const Format &type, const InputRequest &request,
+           const std::map<size_t, std::string> &constants = {}, std::string_view opName = {});
+
+  /// exhaustive, sampled, edge, search or file.
+  const std::string &coverage() const { return kind; }
+  /// One for each operand; none if no range was asked for.
+  const std::vector<std::string> &ranges() const { return rangeTexts; }
+  const std::vector<Domain> &domains() const { return operandDomains; }
+  uint64_t seed() const { return sampleSeed; }
+  /// For a search, this is its budget, and the inputs are those that it starts from.
+  uint64_t size() const { return count; }
+  /// Equal for equal inputs.
+  std::string identity() const;
+
+  void fill(uint64_t start, std::span<Input> inputs) const;
+  /// In an exhaustive set of one operand: input number `start`, and those that follow it without a gap.
+  Domain::Piece consecutive(uint64_t start) const { return operandDomains[0].from(start); }
+
+private:
+  void chooseDomains(const Signature &signature, const InputRequest &request,
+                     const std::map<size_t, std::string> &constants);
+  double spaceSize() const;
+
+  const Op *op;
+  std::string kind;
+  std::vector<std::string> rangeTexts;
+  std::vector<Domain> operandDomains;
+  /// Edge cases or a file's inputs; any samples follow them.
+  std::vector<Input> listed;
+  uint64_t sampleSeed;
+  uint64_t count = 0;
+};
+
+} // namespace ulpscope

@@ -1,0 +1,11 @@
+// Seeded samples by bit pattern. Sample N depends on the seed and N alone, and is the same on every machine.
+#pragma once
+
+#include "corpus/domain.h"
+#include "oracles/ops.h"
+
+namespace ulpscope {
+
+Input sample(const Op &op, const std::vector<Domain> &domains, uint64_t seed, uint64_t index);
+
+} // namespace ulpscope

@@ -1,0 +1,43 @@
+// Judges a block of consecutive f32 inputs at once, to the very tally that judging them singly gives.
+#pragma once
+
+#include "oracles/block_reference.h"
+#include "oracles/scorer.h"
+
+namespace ulpscope {
+
+/// Upper bounds over a block's results.
+struct BlockBounds {
+  bool anySpecial = false;
+  uint64_t wrong = 0;
+  uint64_t steps = 0;
+  double ulp = 0;
+  double absolute = 0;
+};
+
+class BlockScorer {
+public:
+  /// Blocks must come to a scorer in ascending order, since the first of equal errors is kept.
+  BlockBounds score(Scorer &scorer, const Block &block, const void *results);
+
+private:
+  void scoreBooleans(const uint8_t *results);
+  void countSpecial(Special kind, uint64_t count);
+  void scoreFinite(const loops::Census &census);
+  void fillHistogram(const loops::ErrorSpread &spread, uint64_t counted);
+  void raiseMaxima(const loops::ErrorSpread &spread);
+  void raise(size_t index);
+  double figureAt(size_t index);
+  double unitAt(size_t index) const;
+  Witness witnessAt(size_t index) const;
+
+  // The call in progress.
+  Scorer *scorer = nullptr;
+  const Block *block = nullptr;
+  Bin *bin = nullptr;
+  const uint32_t *got = nullptr;
+  BlockBounds bounds;
+  alignas(64) std::array<double, blockSize> errors{};
+};
+
+} // namespace ulpscope

@@ -1,0 +1,48 @@
+// The bins of a profile: sign and binade for one operand, and a coarser grid over the first two of several.
+#pragma once
+
+#include "core/value.h"
+
+namespace ulpscope {
+
+class Grid {
+public:
+  /// Bands on each axis of the coarse grid: 16 of each sign.
+  static constexpr uint32_t side = 32;
+
+  explicit Grid(const Signature &signature);
+
+  uint32_t size() const { return axes.size() == 1 ? axes[0].size : side * side; }
+
+  uint32_t binOf(const Input &input) const {
+    const uint32_t first = axes[0].bandOf(input[0]);
+    return axes.size() == 1 ? first : (first * side) + axes[1].bandOf(input[1]);
+  }
+
+  /// The values of a bin, for each operand that the grid covers.
+  std::vector<Range> ranges(uint32_t bin) const;
+  /// "0x1p-1:0x1.fffffep-1", with ranges of two operands joined by " × ".
+  std::string label(uint32_t bin) const;
+
+private:
+  struct Axis {
+    const Format *format;
+    uint32_t size;
+    /// The band of each binade, among the non-negative ones.
+    std::vector<uint16_t> bands;
+
+    Axis(const Format &format, bool coarse);
+    /// A float's exponent field, or the length of an integer without its sign bits.
+    int binadeOf(Bits bits) const {
+      if (format->isFloat())
+        return format->exponentField(bits);
+      return static_cast<int>(std::bit_width(format->isNegative(bits) ? ~bits & format->mask() : bits));
+    }
+    uint32_t bandOf(Bits bits) const { return bands[binadeOf(bits)] + (format->isNegative(bits) ? size / 2 : 0); }
+    Range range(uint32_t band) const;
+  };
+
+  std::vector<Axis> axes;
+};
+
+} // namespace ulpscope

@@ -1,0 +1,119 @@
+// The error measure: special mismatches, ulps and steps. docs/measure.md defines them.
+#pragma once
+
+#include "core/format.h"
+
+#include <cfloat>
+#include <optional>
+
+namespace ulpscope {
+
+enum class Special : uint8_t { SpuriousNaN, MissingNaN, SpuriousInf, MissingInf, ZeroSign };
+constexpr size_t specialKinds = 5;
+constexpr std::array<const char *, specialKinds> specialNames{"spurious_nan", "missing_nan", "spurious_inf",
+                                                              "missing_inf", "zero_sign"};
+inline const char *specialName(Special special) { return specialNames[static_cast<size_t>(special)]; }
+
+enum class Region : uint8_t { Normal, Subnormal };
+constexpr std::array<const char *, 2> regionNames{"normal", "subnormal"};
+
+/// What is right for one input: exact = want + (offset ± doubt) · 2^unitExponent. All but `offset` is certain.
+struct Expected {
+  Bits want = 0;
+  double offset = 0;
+  double doubt = 0;
+  int unitExponent = 0;
+  Region region = Region::Normal;
+  /// The input has no defined answer.
+  bool skipped = false;
+  /// Skipped because the reference could not be certain.
+  bool undecided = false;
+  bool fromMpfr = false;
+};
+
+inline std::optional<Special> specialMismatch(const Format &format, Bits got, Bits want) {
+  if (got == want || !format.isFloat())
+    return std::nullopt;
+  if (format.isNaN(want))
+    return format.isNaN(got) ? std::nullopt : std::optional(Special::MissingNaN);
+  if (format.isNaN(got))
+    return Special::SpuriousNaN;
+  if (!format.isFinite(want))
+    return Special::MissingInf;
+  if (!format.isFinite(got))
+    return Special::SpuriousInf;
+  return format.isZero(got) && format.isZero(want) ? std::optional(Special::ZeroSign) : std::nullopt;
+}
+
+/// A result's bits, with all NaNs alike.
+inline Bits canonical(const Format &format, Bits bits) {
+  return format.isFloat() && format.isNaN(bits) ? format.quietNaN() : bits;
+}
+
+inline uint64_t stepsBetween(const Format &format, Bits a, Bits b) {
+  const int64_t from = format.ordinal(a);
+  const int64_t to = format.ordinal(b);
+  return static_cast<uint64_t>(std::max(from, to)) - static_cast<uint64_t>(std::min(from, to));
+}
+
+/// Rounds to 24 significant bits, ties to even, and saturates at the largest double.
+inline double to24Bits(double value) {
+  constexpr int dropped = 29;
+  Bits bits = std::bit_cast<Bits>(value);
+  bits += (Bits{1} << (dropped - 1)) - 1 + ((bits >> dropped) & 1);
+  return std::min(std::bit_cast<double>(bits >> dropped << dropped), DBL_MAX);
+}
+
+/// An error as it is kept: to the nearest 2^-20, or to 24 significant bits where that is coarser.
+inline double keptFigure(double ulp) { return ulp < 16 ? (ulp + 0x1p32) - 0x1p32 : to24Bits(ulp); }
+
+/// Half the distance from a kept figure to the next one up.
+inline double halfQuantum(double figure) {
+  return std::max(0x1p-21, std::bit_cast<double>(std::bit_cast<Bits>(figure) >> 52 << 52) * 0x1p-24);
+}
+
+/// The kept figure lies from `low` to `high`.
+struct FigureBounds {
+  double low;
+  double high;
+
+  static FigureBounds around(double error, double doubt) {
+    // `error` comes of at most three roundings.
+    return {keptFigure(std::max((error * (1 - 0x1p-50)) - doubt, 0.0)), keptFigure((error * (1 + 0x1p-50)) + doubt)};
+  }
+  bool certain() const { return low == high; }
+};
+
+/// For finite `got` and `want`.
+inline FigureBounds figureBounds(const Format &format, const Expected &expected, Bits got) {
+  double units = 0;
+  if (got != expected.want) {
+    const double gotValue = format.toDouble(got);
+    const double wantValue = format.toDouble(expected.want);
+    // Near the top of f64 the difference itself could overflow.
+    const int halved = expected.unitExponent > 0 ? 1 : 0;
+    units = scaled((gotValue * powerOfTwo(-halved)) - (wantValue * powerOfTwo(-halved)), halved - expected.unitExponent);
+  }
+  return FigureBounds::around(std::abs(units - expected.offset), expected.doubt);
+}
+
+/// The absolute error that follows from a kept figure.
+inline double absoluteError(const Format &format, const Expected &expected, Bits got, double figure) {
+  if (figure == DBL_MAX)
+    return to24Bits(std::abs(format.toDouble(got) - format.toDouble(expected.want)));
+  return std::min(scaled(figure, expected.unitExponent), DBL_MAX);
+}
+
+/// All that the measure says of one result.
+struct Verdict {
+  Bits want = 0;
+  bool skipped = false;
+  std::optional<Special> special;
+  bool wrong = false;
+  /// Only where `got` and `want` are both finite floats, and there is no special mismatch.
+  std::optional<double> ulp;
+  double absolute = 0;
+  uint64_t steps = 0;
+};
+
+} // namespace ulpscope
