@@ -1,12 +1,14 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
 pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr>=4.1)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(core STATIC ${sources})
 target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(core PUBLIC ULPSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core
-  PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::mpfr
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::mpfr
   PRIVATE Boost::headers PkgConfig::xxhash)

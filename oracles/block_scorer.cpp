@@ -60,15 +60,10 @@ void BlockScorer::countSpecial(Special kind, uint64_t count) {
   if (count == 0)
     return;
   bounds.anySpecial = true;
-  bin->special[static_cast<size_t>(kind)] += count;
-  Occurrences &seen = scorer->totals.special[static_cast<size_t>(kind)];
-  if (seen.count == 0) {
-    size_t index = 0;
-    while (specialMismatch(scorer->format, got[index], block->wants[index]) != kind)
-      ++index;
-    seen.example = witnessAt(index);
-  }
-  seen.count += count;
+  size_t index = 0;
+  while (specialMismatch(scorer->format, got[index], block->wants[index]) != kind)
+    ++index;
+  scorer->countSpecial(*bin, kind, {count, witnessAt(index)});
 }
 
 void BlockScorer::scoreFinite(const loops::Census &census) {

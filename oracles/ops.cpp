@@ -14,11 +14,7 @@ using enum Op::Trait;
 using X = const RealOperands &;
 using Long = long double;
 
-template <auto Function> int unary(mpfr_ptr out, const BigFloat *x) { return Function(out, x[0].get(), MPFR_RNDZ); }
 
-template <auto Function> int binary(mpfr_ptr out, const BigFloat *x) {
-  return Function(out, x[0].get(), x[1].get(), MPFR_RNDZ);
-}
 
 template <Long (*Function)(Long)> Long wide(Long x, Long /*y*/) { return Function(x); }
 

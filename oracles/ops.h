@@ -56,6 +56,13 @@ struct Op {
   Signature signature(const Format &type) const;
 };
 
+// `Op::exact` from a function of MPFR.
+template <auto Function> int unary(mpfr_ptr out, const BigFloat *x) { return Function(out, x[0].get(), MPFR_RNDZ); }
+
+template <auto Function> int binary(mpfr_ptr out, const BigFloat *x) {
+  return Function(out, x[0].get(), x[1].get(), MPFR_RNDZ);
+}
+
 /// SLEEF documents 1 ulp (1.5 for erfc), and one ulp is at most 2^-52 of the value.
 constexpr double batchError = 0x1p-51;
 /// glibc's manual lists at most 5 ulp for these long double functions; this allows 8, each at most 2^-63 of the value.

@@ -197,7 +197,12 @@ double Reference::figure(const Input &input, Expected &expected, Bits got) {
     addOperandFacts(input, expected);
     bounds = figureBounds(*formats.result, expected, got);
   }
-  return bounds.certain() ? bounds.low : exactFigure(input, expected, got);
+  try {
+    return bounds.certain() ? bounds.low : exactFigure(input, expected, got);
+  } catch (const Undecided &) {
+    // A kernel's own meaning, on a tie between two figures.
+    return bounds.high;
+  }
 }
 
 double Reference::exactFigure(const Input &input, const Expected &expected, Bits got) {

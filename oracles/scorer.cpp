@@ -20,8 +20,7 @@ void Scorer::score(const Input &input, Expected &expected, Bits got) {
   ++bin.count;
   bin.digest += digestTerm(digestKey(input, reference.signature().arity()), witness.got);
   if (const auto special = specialMismatch(format, got, expected.want)) {
-    ++bin.special[static_cast<size_t>(*special)];
-    totals.special[static_cast<size_t>(*special)].merge({1, witness});
+    countSpecial(bin, *special, {1, witness});
     return;
   }
   const uint64_t wrong = witness.got != witness.want ? 1 : 0;
@@ -49,6 +48,13 @@ void Scorer::scoreFinite(const Witness &witness, Expected &expected, Bin &bin) {
   const double figure = reference.figure(witness.input, expected, witness.got);
   ++totals.histogram[histogramBar(figure)];
   raise(bin, expected.region, {figure, witness}, absoluteError(format, expected, witness.got, figure));
+}
+
+void Scorer::countSpecial(Bin &bin, Special kind, const Occurrences &more) {
+  if (bin.specialCount() == 0 || more.example < bin.oddity)
+    bin.oddity = more.example;
+  bin.special[static_cast<size_t>(kind)] += more.count;
+  totals.special[static_cast<size_t>(kind)].merge(more);
 }
 
 void Scorer::raise(Bin &bin, Region region, const Worst &worst, double absolute) {

@@ -22,6 +22,7 @@ private:
   friend class BlockScorer;
 
   void scoreFinite(const Witness &witness, Expected &expected, Bin &bin);
+  void countSpecial(Bin &bin, Special kind, const Occurrences &more);
   void raise(Bin &bin, Region region, const Worst &worst, double absolute);
 
   Reference &reference;

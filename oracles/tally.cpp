@@ -14,6 +14,8 @@ void Figures::merge(const Figures &other) {
 uint64_t Bin::specialCount() const { return std::reduce(special.begin(), special.end()); }
 
 void Bin::merge(const Bin &other) {
+  if (other.specialCount() != 0 && (specialCount() == 0 || other.oddity < oddity))
+    oddity = other.oddity;
   count += other.count;
   wrong += other.wrong;
   digest += other.digest;

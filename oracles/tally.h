@@ -63,6 +63,8 @@ struct Bin {
   uint64_t digest = 0;
   Worst worst;
   std::array<uint64_t, specialKinds> special{};
+  /// The lowest input with a special mismatch, if there is one.
+  Witness oddity;
 
   uint64_t specialCount() const;
   void merge(const Bin &other);

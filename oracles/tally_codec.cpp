@@ -12,7 +12,7 @@ static_assert(std::endian::native == std::endian::little, "stored tallies are li
 // A tally without its profile, and a bin, are each a row of 64-bit words with no padding.
 constexpr size_t word = 8;
 constexpr size_t headBytes = offsetof(Tally, profile);
-static_assert(headBytes == 61 * word && sizeof(Bin) == 15 * word, "a new layout needs a new store version");
+static_assert(headBytes == 61 * word && sizeof(Bin) == 20 * word, "a new layout needs a new store version");
 
 /// Byte N of every bin together, since most such columns are nearly constant and so compress well.
 void transpose(const char *from, char *to, size_t rows, size_t columns) {

@@ -1,0 +1,18 @@
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "ulpscope links MLIR 22, not ${LLVM_VERSION}; measure other builds with --mlir-opt")
+endif()
+find_package(Vulkan REQUIRED)
+find_package(OpenCL REQUIRED)
+pkg_check_modules(spirvTools REQUIRED IMPORTED_TARGET SPIRV-Tools)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(drivers STATIC ${sources})
+target_include_directories(drivers SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_link_libraries(drivers
+  PUBLIC oracles
+  PRIVATE MLIR LLVM
+          Vulkan::Vulkan OpenCL::OpenCL PkgConfig::spirvTools ${CMAKE_DL_LIBS})
+set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
+  "ULPSCOPE_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";ULPSCOPE_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\";ULPSCOPE_MLIR_VERSION=\"${LLVM_PACKAGE_VERSION}\"")
+set_source_files_properties(libdevice/ptx_instructions.cpp PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")

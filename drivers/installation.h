@@ -1,0 +1,24 @@
+// Where the things that ulpscope uses at run time are installed.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ulpscope {
+
+std::string linkedMlirVersion();
+/// A stock tool of the linked release, such as `mlir-opt`.
+std::filesystem::path stockTool(const std::string &name);
+/// The libraries in which a kernel's calls are looked up, in order.
+const std::vector<std::string> &runtimeLibraries();
+
+/// `given` if it is not empty; else from a CUDA toolkit or a conda prefix.
+std::optional<std::filesystem::path> findLibdevice(const std::string &given);
+/// The Vulkan driver manifest of `swiftshader` or `lavapipe`.
+std::optional<std::filesystem::path> findVulkanDriver(const std::string &device);
+/// The folder of OpenCL driver files in a conda prefix that has PoCL.
+std::optional<std::filesystem::path> findPoclVendors();
+
+} // namespace ulpscope

@@ -1,0 +1,35 @@
+// Running code for one cell: operand buffers in, result buffer out.
+#pragma once
+
+#include "core/cell.h"
+#include "core/format.h"
+
+#include <chrono>
+#include <memory>
+
+namespace ulpscope {
+
+using OperandBuffers = std::array<const void *, maxOperands>;
+
+class Kernel {
+public:
+  virtual ~Kernel() = default;
+
+  /// `count` is a multiple of `granule`. Values are packed in the width of their format, and a truth value is a byte.
+  virtual void run(const OperandBuffers &operands, void *results, size_t count) = 0;
+
+  /// So that no input is left to a loop's scalar remainder, which may be other code, or to half a vector.
+  size_t granule = 1;
+  /// How many inputs a call needs to be worth its overhead.
+  size_t preferredBatch = 2048;
+  bool mayDecline = false;
+  /// If so: of the last call, the inputs that got no result.
+  std::vector<bool> declined;
+  /// On a device with a queue: the time spent waiting for dispatches.
+  std::chrono::duration<double> deviceTime{};
+  /// What goes into the cell's `Outcome`.
+  std::vector<std::string> modelled;
+  std::vector<std::string> calls;
+};
+
+} // namespace ulpscope

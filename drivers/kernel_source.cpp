@@ -1,0 +1,103 @@
+#include "drivers/kernel_source.h"
+
+#include "core/text.h"
+#include "core/value.h"
+#include "drivers/mlir/user_kernel.h"
+#include "oracles/ops.h"
+
+#include <fmt/format.h>
+
+namespace ulpscope {
+namespace {
+
+std::string functionText(const Cell &cell, const KernelSource &source) {
+  const std::vector<int> &shape = cell.options.vector;
+  const Signature &signature = source.signature;
+  std::vector<std::string> arguments;
+  std::vector<std::string> operands;
+  std::string body;
+  for (size_t i = 0; i < signature.arity(); ++i) {
+    const Format &format = *signature.operands[i];
+    const auto constant = cell.options.constants.find(i);
+    arguments.push_back(fmt::format("%x{}: {}", i, source.typeOf(format)));
+    operands.push_back(fmt::format("%a{}", i));
+    if (constant != cell.options.constants.end())
+      body += fmt::format("  %a{} = {}\n", i, constantOp(shape, format, parseValue(format, constant->second)));
+    else if (shape.size() > 1)
+      body += fmt::format("  %a{0} = vector.shape_cast %x{0} : {1} to {2}\n", i, source.typeOf(format),
+                          shapedType(shape, format));
+    else
+      operands.back() = fmt::format("%x{}", i);
+  }
+  std::vector<std::string> results(source.resultCount);
+  for (size_t i = 0; i < results.size(); ++i)
+    results[i] = fmt::format("%r{}", i);
+  body += fmt::format("  {} = {}\n", joined(results, ", "), mathOp(cell, signature, results.size(), operands));
+  const std::string resultType = source.typeOf(*signature.result);
+  for (size_t i = 0; shape.size() > 1 && i < results.size(); ++i) {
+    body += fmt::format("  %f{0} = vector.shape_cast %r{0} : {1} to {2}\n", i, shapedType(shape, *signature.result),
+                        resultType);
+    results[i] = fmt::format("%f{}", i);
+  }
+  return fmt::format("func.func @kernel({0}) -> ({1}) {{\n{2}  func.return {3} : {1}\n}}\n", joined(arguments, ", "),
+                     joined(std::vector(results.size(), resultType), ", "), body, joined(results, ", "));
+}
+
+} // namespace
+
+std::string shapedType(const std::vector<int> &shape, const Format &format) {
+  return shape.empty() ? std::string(format.name) : fmt::format("vector<{}x{}>", vectorShapeText(shape), format.name);
+}
+
+std::string constantOp(const std::vector<int> &shape, const Format &format, Bits bits) {
+  const std::string literal = format.isFloat() ? fmt::format("0x{:0{}X}", bits, format.bytes() * 2) : valueText(format, bits);
+  return fmt::format("arith.constant {} : {}", shape.empty() ? literal : "dense<" + literal + ">", shapedType(shape, format));
+}
+
+std::string mathOp(const Cell &cell, const Signature &signature, size_t resultCount,
+                   const std::vector<std::string> &operands) {
+  // The generic form reads the same in every release.
+  std::vector<std::string> types;
+  for (const Format *format : signature.operands)
+    types.push_back(shapedType(cell.options.vector, *format));
+  const bool flagged = !cell.options.fastmath.empty() && signature.operands[0]->isFloat();
+  const std::string flags = flagged ? fmt::format(" <{{fastmath = #arith.fastmath<{}>}}>", joined(cell.options.fastmath, ",")) : "";
+  return fmt::format("\"math.{}\"({}){} : ({}) -> ({})", cell.op, joined(operands, ", "), flags, joined(types, ", "),
+                     joined(std::vector(resultCount, shapedType(cell.options.vector, *signature.result)), ", "));
+}
+
+std::string KernelSource::typeOf(const Format &format) const {
+  return shapedType(width == 0 ? std::vector<int>() : std::vector{static_cast<int>(width)}, format);
+}
+
+std::string KernelSource::call() const {
+  std::vector<std::string> names;
+  std::vector<std::string> types;
+  for (const Format *format : signature.operands) {
+    names.push_back(fmt::format("%x{}", names.size()));
+    types.push_back(typeOf(*format));
+  }
+  return fmt::format("%y:{} = func.call @kernel({}) : ({}) -> ({})", resultCount, joined(names, ", "), joined(types, ", "),
+                     joined(std::vector(resultCount, typeOf(*signature.result)), ", "));
+}
+
+std::string KernelSource::resultName() const { return fmt::format("%y#{}", resultIndex); }
+
+KernelSource kernelSource(const Cell &cell) {
+  KernelSource source{.width = cell.options.vector.empty() ? 0 : cell.options.lanes()};
+  if (!cell.options.kernel.empty()) {
+    const UserKernel kernel = readUserKernel(cell.options.kernel, cell.options.fastmath);
+    source.text = kernel.source;
+    source.signature = kernel.signature;
+    source.isUsers = true;
+    return source;
+  }
+  const Op &op = findOp(cell.op);
+  source.signature = op.signature(findFormat(cell.type));
+  source.resultCount = std::max<size_t>(op.results.size(), 1);
+  source.resultIndex = std::ranges::find(op.results, cell.result) - op.results.begin();
+  source.text = functionText(cell, source);
+  return source;
+}
+
+} // namespace ulpscope

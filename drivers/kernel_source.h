@@ -1,0 +1,38 @@
+// The MLIR that a cell starts from: a function `@kernel` that applies the op to its arguments.
+#pragma once
+
+#include "core/cell.h"
+#include "core/format.h"
+
+namespace ulpscope {
+
+struct KernelSource {
+  /// Functions, with no module around them.
+  std::string text;
+  Signature signature;
+  /// The width of the arguments; 0 if they are scalars. A 2-D vector is flat at the boundary.
+  size_t width = 0;
+  size_t resultCount = 1;
+  /// The result that the cell measures.
+  size_t resultIndex = 0;
+  bool isUsers = false;
+
+  size_t lanes() const { return std::max<size_t>(width, 1); }
+  /// "f32" or "vector<4xf32>".
+  std::string typeOf(const Format &format) const;
+  /// `%y:N = func.call @kernel(%x0, ...)`; the measured result is `resultName()`.
+  std::string call() const;
+  std::string resultName() const;
+};
+
+KernelSource kernelSource(const Cell &cell);
+
+/// "vector<2x3xf32>", or the scalar type for an empty shape.
+std::string shapedType(const std::vector<int> &shape, const Format &format);
+/// An `arith.constant` with these bits, in every lane if it is a vector.
+std::string constantOp(const std::vector<int> &shape, const Format &format, Bits bits);
+/// The cell's op applied to named values, as in `"math.exp"(%x) : (f32) -> f32`.
+std::string mathOp(const Cell &cell, const Signature &signature, size_t resultCount,
+                   const std::vector<std::string> &operands);
+
+} // namespace ulpscope

@@ -1,0 +1,29 @@
+// Host definitions of the PTX instructions that libdevice uses: exact ones, and models of the `.approx` ones.
+#pragma once
+
+#include "core/format.h"
+
+#include <string>
+
+namespace ulpscope {
+
+struct PtxInstruction {
+  /// Operands and result are bit patterns. An integer result has its carry, or borrow, in bit 32.
+  using Function = Bits (*)(const PtxInstruction &, Bits a, Bits b, Bits c, Bits carry);
+
+  Function function = nullptr;
+  /// A rounding mode of <cfenv>.
+  int rounding = 0;
+  bool flushes = false;
+  bool modelled = false;
+  bool readsCarry = false;
+  bool writesCarry = false;
+
+  Bits operator()(Bits a, Bits b = 0, Bits c = 0, Bits carry = 0) const { return function(*this, a, b, c, carry); }
+};
+
+/// By PTX's name, such as `fma.rm.ftz.f32`, or by that of an NVVM intrinsic without `llvm.nvvm.`. Null if unknown.
+/// The instruction lives as long as the program.
+const PtxInstruction *findPtxInstruction(const std::string &name);
+
+} // namespace ulpscope
