@@ -74,7 +74,10 @@ std::string Cell::opLabel() const { return result.empty() ? op : op + "." + resu
 std::string Cell::label() const { return fmt::format("{} {} {} on {}", opLabel(), type, lowering, device); }
 
 std::string Cell::command(const std::string &verb, const std::vector<std::string> &operands) const {
-  std::vector<std::string> arguments{"ulpscope", verb, op};
+  std::vector<std::string> arguments{"ulpscope", verb};
+  // A kernel that is judged against its own meaning has no op.
+  if (!op.starts_with('@'))
+    arguments.push_back(op);
   arguments.insert(arguments.end(), operands.begin(), operands.end());
   arguments.insert(arguments.end(), {"--type", type, "--lowering", lowering, "--device", device});
   std::ranges::copy(options.flags(), std::back_inserter(arguments));

@@ -11,6 +11,7 @@ constexpr uint64_t inputsFileBytes = uint64_t{64} << 20;
 constexpr uint64_t settingsFileBytes = uint64_t{16} << 20;
 constexpr uint64_t reportFileBytes = uint64_t{1} << 30;
 constexpr uint64_t kernelFileBytes = uint64_t{1} << 20;
+constexpr uint64_t requestBytes = uint64_t{16} << 10;
 constexpr uint64_t vectorLanes = 1024;
 constexpr uint64_t jobs = 1024;
 constexpr uint64_t shards = 4096;

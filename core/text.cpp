@@ -103,4 +103,16 @@ void writeText(const std::filesystem::path &path, std::string_view text) {
     throw UserError("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
+void replaceText(const std::filesystem::path &path, std::string_view text) {
+  const std::filesystem::path target = weakly_canonical(path);
+  const std::filesystem::path draft = target.string() + ".ulpscope-new";
+  try {
+    writeText(draft, text);
+    rename(draft, target);
+  } catch (const std::exception &) {
+    remove(draft);
+    throw;
+  }
+}
+
 } // namespace ulpscope

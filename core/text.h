@@ -37,5 +37,7 @@ std::string fileHash(const std::filesystem::path &path);
 std::string readText(const std::filesystem::path &path, uint64_t limit);
 /// Writes `text` to a file, or to standard output if `path` is "-".
 void writeText(const std::filesystem::path &path, std::string_view text);
+/// For a file that a person has edited: if the new text cannot be written whole, the old stays.
+void replaceText(const std::filesystem::path &path, std::string_view text);
 
 } // namespace ulpscope

@@ -28,7 +28,7 @@ bool sectionApplies(const std::string &line, std::string_view op, const Format &
   if (names.size() != 2)
     throw UserError("expected '@ OP TYPE'");
   const bool sameType = &findFormat(names[1]) == &type;
-  return (names[0] == op || findOp(names[0]).name == op) && sameType;
+  return (names[0].starts_with('@') ? names[0] : findOp(names[0]).name) == op && sameType;
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/cell.h"
 #include "core/text.h"
+#include "drivers/cpu/host_calls.h"
 #include "drivers/libdevice/ptx_instructions.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -23,7 +24,7 @@ public:
   llvm::Value *ofIntrinsic(const std::string &name) {
     std::vector<llvm::Value *> operands;
     for (llvm::Value *argument : call.args())
-      operands.push_back(toBits(argument));
+      operands.push_back(bitsOf(builder, argument));
     return fromBits(execute(name, operands), call.getType());
   }
 
@@ -31,7 +32,7 @@ public:
     auto *tuple = llvm::dyn_cast<llvm::StructType>(call.getType());
     const unsigned outputs = tuple != nullptr ? tuple->getNumElements() : 1;
     for (unsigned i = 0; i < call.arg_size(); ++i)
-      registers["$" + std::to_string(outputs + i)] = toBits(call.getArgOperand(i));
+      registers["$" + std::to_string(outputs + i)] = bitsOf(builder, call.getArgOperand(i));
     for (const std::string &statement : split(text, ";"))
       interpret(statement);
     if (tuple == nullptr)
@@ -74,11 +75,11 @@ private:
     if (instruction->modelled)
       modelled.insert(name.ends_with(".f") || name.ends_with(".d") ? name.substr(0, name.size() - 1) + (name.back() == 'f' ? "f32" : "f64") : name);
     operands.resize(3, builder.getInt64(0));
-    operands.insert(operands.begin(), address(instruction));
+    operands.insert(operands.begin(), addressOf(builder, instruction));
     operands.push_back(instruction->readsCarry ? carry : builder.getInt64(0));
     llvm::Type *word = builder.getInt64Ty();
     llvm::CallInst *result = builder.CreateCall(llvm::FunctionType::get(word, {builder.getPtrTy(), word, word, word, word}, false),
-                                                address(instruction->function), operands);
+                                                addressOf(builder, instruction->function), operands);
     result->setDoesNotAccessMemory();
     result->setDoesNotThrow();
     if (instruction->writesCarry)
@@ -86,13 +87,9 @@ private:
     return name.ends_with(".u32") ? builder.CreateAnd(result, 0xffffffff) : result;
   }
 
-  template <typename Pointer> llvm::Value *address(Pointer pointer) {
-    return builder.CreateIntToPtr(builder.getInt64(reinterpret_cast<uintptr_t>(pointer)), builder.getPtrTy());
-  }
+  
 
-  llvm::Value *toBits(llvm::Value *value) {
-    return builder.CreateZExt(builder.CreateBitCast(value, builder.getIntNTy(value->getType()->getScalarSizeInBits())), builder.getInt64Ty());
-  }
+  
 
   llvm::Value *fromBits(llvm::Value *bits, llvm::Type *type) {
     return builder.CreateBitCast(builder.CreateTrunc(bits, builder.getIntNTy(type->getScalarSizeInBits())), type);

@@ -1,0 +1,182 @@
+#include "drivers/cpu/tracer.h"
+
+#include "core/columns.h"
+#include "core/text.h"
+#include "drivers/cpu/codegen.h"
+#include "drivers/cpu/cpu_kernel.h"
+#include "drivers/cpu/host_calls.h"
+#include "drivers/cpu/jit.h"
+#include "drivers/cpu/sweep_loop.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ModuleSlotTracker.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace ulpscope {
+namespace {
+
+constexpr size_t mostSteps = 20000;
+
+const Format *formatOf(const llvm::Value &value) {
+  static const std::map<std::string, std::string> names{{"half", "f16"}, {"bfloat", "bf16"}, {"float", "f32"}, {"double", "f64"},
+                                                        {"i8", "i8"},    {"i16", "i16"},     {"i32", "i32"},   {"i64", "i64"}};
+  const std::string name = llvmText(*value.getType()->getScalarType());
+  if (name == "i1")
+    return &booleanFormat();
+  return names.contains(name) ? &findFormat(names.at(name)) : nullptr;
+}
+
+/// "exp" for `llvm.exp.f32` and for `expf`.
+std::string operationOf(const llvm::CallInst &call, const Format &type) {
+  static const std::map<std::string, std::string> renamed{{"fabs", "absf"}, {"pow", "powf"}, {"powi", "fpowi"}, {"fmuladd", "fma"}};
+  std::string name = call.getCalledOperand()->getName().str();
+  if (name.starts_with("llvm."))
+    name = split(name, ".")[1];
+  else if (type.name == "f32" && name.ends_with('f'))
+    name.pop_back();
+  return renamed.contains(name) ? renamed.at(name) : name;
+}
+
+class Tracer {
+public:
+  Tracer(llvm::Function &kernel, size_t resultIndex) : slots(kernel.getParent()) {
+    for (size_t round = 0; round < 64 && inlineOneCall(kernel);)
+      ++round;
+    slots.incorporateFunction(kernel);
+    std::vector<std::pair<llvm::Value *, llvm::BasicBlock::iterator>> probes;
+    for (llvm::Argument &argument : kernel.args())
+      probes.emplace_back(&argument, kernel.getEntryBlock().begin());
+    for (llvm::Instruction &instruction : llvm::instructions(kernel))
+      if (formatOf(instruction) != nullptr || llvm::isa<llvm::ReturnInst>(instruction))
+        probes.emplace_back(&instruction, instruction.isTerminator() ? instruction.getIterator() : *instruction.getInsertionPointAfterDef());
+    // All are described before any probe renumbers the values.
+    for (const auto &[value, place] : probes)
+      describe(*value, resultIndex);
+    for (const auto &[value, place] : probes)
+      addProbe(*value, place, resultIndex);
+  }
+
+  Program steps;
+
+private:
+  static bool inlineOneCall(llvm::Function &kernel) {
+    for (llvm::Instruction &instruction : llvm::instructions(kernel)) {
+      auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      llvm::InlineFunctionInfo info;
+      if (call != nullptr && llvm::InlineFunction(*call, info).isSuccess())
+        return true;
+    }
+    return false;
+  }
+
+  size_t siteOf(llvm::Value &value) {
+    const auto [entry, isNew] = siteIndex.try_emplace(&value, sites.size());
+    if (!isNew)
+      return entry->second;
+    Instruction &site = sites.emplace_back(Instruction{.operation = "argument", .type = formatOf(value)});
+    if (auto *constant = llvm::dyn_cast<llvm::Constant>(&value); constant != nullptr && site.type != nullptr) {
+      const llvm::Constant *first = value.getType()->isVectorTy() ? constant->getAggregateElement(0U) : constant;
+      site.operation = "constant";
+      if (const auto *real = llvm::dyn_cast_or_null<llvm::ConstantFP>(first))
+        site.bits = real->getValue().bitcastToAPInt().getZExtValue();
+      else if (const auto *integer = llvm::dyn_cast_or_null<llvm::ConstantInt>(first))
+        site.bits = integer->getZExtValue();
+    }
+    return entry->second;
+  }
+
+  void describe(llvm::Value &value, size_t resultIndex) {
+    Instruction site{.operation = "argument", .type = formatOf(value)};
+    llvm::raw_string_ostream stream(site.text);
+    value.print(stream, slots);
+    site.text = trimmed(site.text);
+    std::vector<llvm::Value *> operands;
+    if (auto *instruction = llvm::dyn_cast<llvm::Instruction>(&value)) {
+      using namespace llvm;
+      const bool copies = isa<PHINode, InsertElementInst, ExtractElementInst, ShuffleVectorInst, FreezeInst, ExtractValueInst, ReturnInst>(value);
+      site.operation = copies ? "copy" : instruction->getOpcodeName();
+      operands.assign(instruction->op_begin(), instruction->op_end());
+    }
+    if (const auto *call = llvm::dyn_cast<llvm::CallInst>(&value))
+      site.operation = operationOf(*call, *site.type);
+    if (auto *part = llvm::dyn_cast<llvm::ExtractValueInst>(&value))
+      operands = {llvm::FindInsertedValue(operands[0], part->getIndices())};
+    if (llvm::isa<llvm::ReturnInst>(value) && operands[0]->getType()->isStructTy())
+      operands = {llvm::FindInsertedValue(operands[0], resultIndex)};
+    for (llvm::Value *operand : operands)
+      if (operand != nullptr && formatOf(*operand) != nullptr)
+        site.operands.push_back(siteOf(*operand));
+    const size_t index = siteOf(value);
+    sites[index] = site;
+  }
+
+  void addProbe(llvm::Value &value, llvm::BasicBlock::iterator place, size_t resultIndex) {
+    llvm::IRBuilder<> builder(place->getParent(), place);
+    llvm::Value *seen = &value;
+    if (auto *exit = llvm::dyn_cast<llvm::ReturnInst>(&value))
+      seen = exit->getReturnValue();
+    if (seen->getType()->isStructTy())
+      seen = builder.CreateExtractValue(seen, resultIndex);
+    sites[siteOf(value)].type = formatOf(*seen);
+    if (seen->getType()->isVectorTy())
+      seen = builder.CreateExtractElement(seen, uint64_t{0});
+    llvm::Type *word = builder.getInt64Ty();
+    llvm::Value *bits = bitsOf(builder, seen);
+    builder.CreateCall(llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), word, word}, false), addressOf(builder, &Tracer::record),
+                       {addressOf(builder, this), builder.getInt64(siteOf(value)), bits});
+  }
+
+  static void record(Tracer *tracer, uint64_t site, Bits bits) {
+    if (tracer->steps.size() < mostSteps)
+      tracer->append(site, bits);
+  }
+
+  void append(size_t site, Bits bits) {
+    Instruction step = sites[site];
+    step.bits = bits;
+    step.operands.clear();
+    for (const size_t operand : sites[site].operands) {
+      if (sites[operand].operation == "constant" && !latest.contains(operand))
+        append(operand, sites[operand].bits);
+      if (latest.contains(operand))
+        step.operands.push_back(latest[operand]);
+    }
+    latest[site] = steps.size();
+    steps.push_back(step);
+  }
+
+  llvm::ModuleSlotTracker slots;
+  /// The kernel's values, whose operands are other sites.
+  std::vector<Instruction> sites;
+  std::map<llvm::Value *, size_t> siteIndex;
+  /// The step at which each site last ran.
+  std::map<size_t, size_t> latest;
+};
+
+} // namespace
+
+Program traceKernel(const Cell &cell, const Input &input) {
+  const KernelSource source = kernelSource(cell);
+  llvm::LLVMContext context;
+  const auto module = parseLlvm(llvmIrForCpu(cell, source), context);
+  Tracer tracer(*module->getFunction("kernel"), source.resultIndex);
+  CellOptions options = cell.options;
+  options.optLevel = 0;
+  std::vector<Column> columns;
+  OperandBuffers buffers{};
+  for (size_t i = 0; i < source.signature.arity(); ++i) {
+    Column &column = columns.emplace_back(*source.signature.operands[i], source.lanes());
+    for (size_t lane = 0; lane < source.lanes(); ++lane)
+      column.set(lane, input[i]);
+    buffers[i] = column.data();
+  }
+  Column results(*source.signature.result, source.lanes());
+  compileSweep(llvmText(*module) + hostSweepLoop(source), source.lanes(), options)->run(buffers, results.data(), source.lanes());
+  if (tracer.steps.size() >= mostSteps)
+    throw CellStop(Status::Failed, "the kernel takes more than " + std::to_string(mostSteps) + " steps, too many to follow");
+  return tracer.steps;
+}
+
+} // namespace ulpscope

@@ -1,0 +1,77 @@
+#include "harness/cli/command.h"
+
+#include "core/limits.h"
+#include "core/settings_file.h"
+#include "core/text.h"
+
+#include <boost/program_options.hpp>
+
+namespace ulpscope {
+namespace {
+
+namespace options = boost::program_options;
+
+std::vector<options::option> parseWords(const Command &command, std::vector<std::string> words) {
+  options::options_description known;
+  std::vector<std::string> names;
+  for (const Flag &flag : command.flags) {
+    names.push_back("--" + flag.name);
+    if (flag.value.empty())
+      known.add_options()(flag.name.c_str(), "");
+    else
+      known.add_options()(flag.name.c_str(), options::value<std::string>());
+  }
+  // There are no other short flags, so that -1 and -inf are values.
+  std::ranges::replace(words, std::string("-o"), std::string("--output"));
+  std::ranges::replace(words, std::string("-j"), std::string("--jobs"));
+  namespace style = options::command_line_style;
+  try {
+    return options::command_line_parser(words).options(known).style(style::allow_long | style::long_allow_adjacent | style::long_allow_next).run().options;
+  } catch (const options::unknown_option &error) {
+    throw unknownName("flag of " + command.name, split(error.get_option_name(), "=")[0], names);
+  }
+}
+
+/// One config serves `run` and `gate` alike, so a key that this command lacks is passed over.
+void addConfig(const Command &command, const std::filesystem::path &path, Settings &settings) {
+  const Flags keys = without(gateCommand().flags, {"config", "write-budgets", "loosen"});
+  const Settings given = settings;
+  const toml::table file = parseSettings(path, readText(path, limits::settingsFileBytes));
+  for (const auto &entry : file) {
+    atPlaceOf(entry.second, [&] {
+      const Flag &flag = findNamed(keys, "key", joined(split(entry.first.str(), "_"), "-"));
+      std::vector<std::string> texts = textsOf(entry.second);
+      if (flag.value.empty() && !entry.second.is_boolean())
+        throw UserError("{} is true or false", flag.name);
+      const bool isPath = flag.value == "FILE" || (flag.value == "PROGRAM" && mentions(texts[0], "/")) || (flag.value == "RUN" && texts[0].ends_with(".json"));
+      if (isPath && texts[0] != "-")
+        texts[0] = path.parent_path() / texts[0];
+      if (!given.has(flag.name) && contains(namesOf(command.flags), flag.name))
+        settings.values[flag.name] = texts;
+    });
+  }
+}
+
+} // namespace
+
+Arguments parseArguments(const Command &command, const std::vector<std::string> &words) {
+  Arguments arguments;
+  for (const options::option &option : parseWords(command, words)) {
+    const std::string value = option.value.empty() ? "true" : option.value[0];
+    if (option.string_key.empty())
+      arguments.positional.push_back(value);
+    else if (value.empty() || (value.starts_with("--") && option.original_tokens.size() > 1))
+      throw UserError("--{} needs a value", option.string_key);
+    else
+      arguments.values[option.string_key].push_back(value);
+  }
+  if (arguments.positional.size() > command.mostWords)
+    throw UserError("unexpected '{}'; usage: ulpscope {} {}", arguments.positional[command.mostWords], command.name, trimmed(command.usage + " [flags]"));
+  if (arguments.positional.size() < command.leastWords)
+    throw UserError("usage: ulpscope {} {}\nfor example: {}", command.name, command.usage, command.example);
+  if (arguments.has("config"))
+    addConfig(command, arguments.text("config"), arguments);
+  return arguments;
+}
+
+} // namespace ulpscope

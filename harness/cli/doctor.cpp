@@ -1,0 +1,38 @@
+#include "core/process.h"
+#include "core/text.h"
+#include "drivers/devices.h"
+#include "drivers/installation.h"
+#include "harness/cli/command.h"
+#include "harness/environment.h"
+#include "harness/selection.h"
+#include "reports/table.h"
+
+namespace ulpscope {
+namespace {
+
+int perform(const Arguments &arguments) {
+  const CellOptions options = selectOptions(arguments);
+  requireUsableOptions(options);
+  Table table({"what", "state", "detail"});
+  for (const auto &[name, value] : describeHost(options))
+    if (name != "features" && name != "cpu")
+      table.add({name, "ok", value});
+  for (const DeviceState &device : probeDevices(options))
+    table.add({"device " + device.name, device.available ? "ok" : "missing", device.detail});
+  for (const auto &[tool, package] : {std::pair{"mlir-opt", "mlir-22-tools"}, {"mlir-runner", "mlir-22-tools"}, {"FileCheck", "llvm-22-tools"}}) {
+    const auto path = findProgram(stockTool(tool));
+    table.add({tool, path ? "ok" : "missing", path ? path->string() : fmt::format("only reproducers need it: install Debian's {}", package)});
+  }
+  writeText("-", table.text());
+  return 0;
+}
+
+} // namespace
+
+Command doctorCommand() {
+  Flags flags = cellFlags();
+  std::erase_if(flags, [](const Flag &flag) { return flag.name != "mlir-opt" && flag.name != "libdevice"; });
+  return {"doctor", "", "Say what is installed, what is missing, and how to get it", "ulpscope doctor", flags, 0, 0, perform};
+}
+
+} // namespace ulpscope

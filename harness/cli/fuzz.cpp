@@ -1,0 +1,58 @@
+#include "core/error.h"
+#include "harness/cli/output.h"
+#include "harness/fuzzer.h"
+#include "harness/measurement.h"
+#include "reports/html_report.h"
+#include "reports/json_report.h"
+#include "reports/summary.h"
+
+namespace ulpscope {
+namespace {
+
+int perform(const Arguments &arguments) {
+  checkOutputs(arguments);
+  const PoolOptions pool = arguments.pool();
+  const std::vector<Cell> cells = selectCells(arguments, {{"classification"}, {"all"}, {"all"}, {"all"}});
+  TrialSettings settings{selectInputs(arguments), selectOracle(arguments), arguments.optionalAmount("max-ulp")};
+  settings.inputs.samples = arguments.count("samples", 4096, 1, 1 << 22);
+  const std::optional<uint64_t> trials = arguments.has("trials") ? std::optional(arguments.count("trials", 0, 1, UINT64_MAX)) : std::nullopt;
+  const std::filesystem::path folder = arguments.text("out", "findings");
+  if (exists(folder) && !is_directory(folder))
+    throw UserError("--out {}: it is not a folder", folder.string());
+  Run run = describeRun("fuzz", cells, arguments);
+  Store store(arguments.store(), Store::Access::Write);
+  const FuzzOutcome outcome = fuzz(cells, settings, trials, arguments.optionalAmount("seconds"), pool);
+  run.findings = saveFindings(outcome.findings, folder, settings.maxUlp, pool);
+  run.complete = true;
+  run.selection["trials"] = {std::to_string(outcome.trials)};
+  store.add(run);
+
+  std::map<std::string, size_t> counts{{"not_reached", cells.size() - outcome.outcomes.size()}, {"measured", 0}};
+  for (const auto &[cell, end] : outcome.outcomes)
+    ++counts[statusName(end.status)];
+  const Json summary{{"seed", settings.inputs.seed}, {"trials", outcome.trials}, {"cells", counts}};
+  const auto text = [&] {
+    return fmt::format("{}{} cells ran; {} failed, {} unsupported, {} unavailable, {} not reached. Replay with --seed {} --trials {}.\n{}", summaryText(run), counts["measured"], counts["failed"],
+                       counts["unsupported"], counts["unavailable"], counts["not_reached"], settings.inputs.seed, outcome.trials,
+                       run.findings.empty() ? "" : fmt::format("Reproducers and inputs.txt are in {}.\n", folder.string()));
+  };
+  writeOutputs(arguments, {{"", text}, {"json", [&] { return reportText(run, {{"fuzz", summary}}); }}, {"html", [&] { return htmlPage(pageData(run)); }}});
+  requireAvailable(arguments, outcome.outcomes);
+  if (run.findings.empty() && counts["measured"] == 0)
+    throw UserError("no selected cell could run, so nothing was tested");
+  return run.findings.empty() ? 0 : 1;
+}
+
+} // namespace
+
+Command fuzzCommand() {
+  const Flags own{{"seconds", "N", "go on for this long; by default each cell is tried once in each shape"},
+                  {"trials", "N", "stop after this many trials, each of one cell in one shape"},
+                  {"samples", "N", "samples, and mutations of each operand, in a trial (4096)"},
+                  {"max-ulp", "N", "also report an error above this"},
+                  {"out", "DIR", "where reproducers and inputs.txt go (findings)"}};
+  return {"fuzz", "", "Hunt gross faults at odd inputs and shapes; by default in the classification ops", "ulpscope fuzz --op ceil,round,powf --lowering expand",
+          without(selectionFlags(), {"inputs", "samples"}) + own + without(runFlags(), {"shard"}) + outputFlags({"json", "html"}), 0, 0, perform};
+}
+
+} // namespace ulpscope

@@ -1,0 +1,129 @@
+#include "harness/cli/shell_session.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "drivers/lowerings.h"
+#include "harness/environment.h"
+#include "reports/summary.h"
+
+#include <boost/program_options/parsers.hpp>
+
+namespace ulpscope {
+namespace {
+
+constexpr const char *help = R"(OP VALUE...         every lowering's answer, as in `tanh 0.5`
+eval VALUE...       the same, for the current op or kernel
+op, type, lowering  choose, as in `type f16`; so does any other flag of eval. With no value, back to the default
+sweep [LO:HI...]    measure the current op; exhaustively up to 2^24 inputs
+worst               evaluate the worst input of the last sweep
+ir [LOWERING]       the lowered kernel
+explain [LOWERING] [VALUE...]   the cause of the error at the last input
+quit
+)";
+
+Flags settable() { return without(questionFlags(), {"jobs", "timeout"}); }
+
+} // namespace
+
+// One worker, so that a kernel is always asked of the worker that has it.
+ShellSession::ShellSession(const Settings &settings) : settings(settings), workbench({1, settings.pool().timeout}) {}
+
+std::vector<std::string> ShellSession::verbs() {
+  std::vector<std::string> names = namesOf(settable());
+  names.insert(names.end(), {"eval", "sweep", "worst", "ir", "explain", "help", "quit"});
+  return names;
+}
+
+std::string ShellSession::prompt() const { return trimmed(joined(settings.all("op"), ",") + " " + joined(settings.all("type"), ",")) + "> "; }
+
+std::string ShellSession::respond(const std::string &line) {
+  Words rest = boost::program_options::split_unix(line.substr(0, line.find('#')), " \t\r");
+  if (rest.empty())
+    return "";
+  const std::string verb = rest[0];
+  rest.erase(rest.begin());
+  if (contains(namesOf(allOps()), verb)) {
+    Settings chosen = settings;
+    chosen.values["op"] = {verb};
+    return rest.empty() ? set(findNamed(settable(), "flag", "op"), {verb}) : evaluate(chosen, rest);
+  }
+  Words known = verbs();
+  std::ranges::copy(namesOf(allOps()), std::back_inserter(known));
+  requireKnown("verb or op", verb, known);
+  if (verb == "eval")
+    return evaluate(settings, rest);
+  if (verb == "sweep")
+    return sweep(rest);
+  if (verb == "ir" || verb == "explain")
+    return inspect(verb, rest);
+  if (verb == "worst")
+    return worst();
+  return verb == "help" || verb == "quit" ? help : set(findNamed(settable(), "flag", verb), rest);
+}
+
+std::string ShellSession::set(const Flag &flag, const Words &words) {
+  Settings changed = settings;
+  changed.values[flag.name] = flag.value.empty() && (words.empty() || words[0] == "on") ? Words{"true"} : words;
+  if (changed.values[flag.name].empty())
+    changed.values.erase(flag.name);
+  requireUsableOptions(selectCells(changed)[0].options);
+  settings = changed;
+  focus.reset();
+  return "";
+}
+
+std::string ShellSession::evaluate(Settings chosen, const Words &words) {
+  const Question question(chosen, words);
+  const Json answers = workbench.evaluate(question.cells, question.values);
+  if (!chosen.has("kernel"))
+    chosen.values["op"] = {question.cells[0].op};
+  settings = chosen;
+  values = question.values;
+  focus.reset();
+  double furthest = -1;
+  for (const Json &answer : answers) {
+    const double off = !answer["special"].is_null() ? INFINITY : answer["ulp"].is_null() ? static_cast<double>(answer.value("wrong", false)) : answer["ulp"].get<double>();
+    if (answer["status"] == "measured" && answer["device"] == "cpu" && off > furthest) {
+      furthest = off;
+      focus = cellFromJson(answer);
+    }
+  }
+  return evaluationText(answers);
+}
+
+std::string ShellSession::sweep(const Words &ranges) {
+  const Question question(settings, {});
+  if (ranges.size() > signatureOf(question.cells[0]).arity())
+    throw UserError("there are more ranges than operands");
+  swept = workbench.sweep(question.cells, ranges);
+  return detailsText(swept);
+}
+
+std::string ShellSession::worst() {
+  const auto badness = [](const Result &result) { return result.tally.overall().worst.ulp; };
+  const auto result = std::ranges::max_element(swept.results, {}, badness);
+  if (result == swept.results.end() || badness(*result) < 0)
+    throw UserError("there is no worst input yet: `sweep` first");
+  Settings chosen = settings;
+  chosen.values["type"] = {result->cell.type};
+  chosen.values["op"] = {result->cell.op};
+  return evaluate(chosen, operandTexts(result->signature, result->tally.overall().worst.at.input));
+}
+
+std::string ShellSession::inspect(const std::string &verb, Words words) {
+  Settings chosen = settings;
+  const bool named = !words.empty() && contains(namesOf(allLowerings()), words[0]);
+  if (named) {
+    chosen.values["lowering"] = {words[0]};
+    words.erase(words.begin());
+  }
+  if (!words.empty() && contains(namesOf(allOps()), words[0]))
+    chosen.values.erase("op");
+  const Question question(chosen, words.empty() ? values : words, {focus ? focus->lowering : "llvm"});
+  const Cell &cell = focus && contains(question.cells, *focus) ? *focus : question.cells[0];
+  if (verb == "explain" && question.values.empty())
+    throw UserError("there is no input yet: try `explain 0.5`");
+  return verb == "ir" ? loweredText(workbench.lowered(cell)) : explanationText(workbench.explain(cell, question.values));
+}
+
+} // namespace ulpscope

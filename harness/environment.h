@@ -1,0 +1,25 @@
+// Finds all that the figures of some cells can depend on.
+#pragma once
+
+#include "core/cell.h"
+#include "core/error.h"
+
+namespace ulpscope {
+
+/// Throws `UserError` unless the `mlir-opt` of these options runs, and can read and print a module.
+void requireUsableBuild(const CellOptions &options);
+/// Also that `--cpu` and `--pipeline` make sense.
+void requireUsableOptions(const CellOptions &options);
+
+/// A device that is not here adds nothing.
+Environment environmentOf(const std::vector<Cell> &cells);
+
+struct DeviceState {
+  std::string name;
+  bool available = false;
+  /// Its driver, or what to do.
+  std::string detail;
+};
+std::vector<DeviceState> probeDevices(const CellOptions &options);
+
+} // namespace ulpscope

@@ -1,0 +1,33 @@
+// The flags that several commands share. They are also the keys of a config.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ulpscope {
+
+struct Flag {
+  std::string name;
+  /// What its value is called; empty for a switch. In a config, a FILE or a PROGRAM is relative to the config.
+  std::string value;
+  std::string help;
+};
+
+using Flags = std::vector<Flag>;
+
+Flags operator+(Flags first, const Flags &second);
+
+/// Those that say which cells of an op are meant, and how they are compiled.
+Flags cellFlags();
+/// With those that choose ops and inputs.
+Flags selectionFlags();
+Flags workerFlags();
+Flags storeFlags();
+/// Of a command that stores a run.
+Flags runFlags();
+/// Of a command about one input.
+Flags questionFlags();
+Flags toleranceFlags();
+Flags without(Flags flags, const std::vector<std::string> &names);
+
+} // namespace ulpscope

@@ -1,0 +1,27 @@
+// Progress on standard error: one line with an estimate on a terminal, and plain lines elsewhere.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace ulpscope {
+
+class Progress {
+public:
+  explicit Progress(double total);
+  Progress(const Progress &) = delete;
+  Progress &operator=(const Progress &) = delete;
+  ~Progress();
+
+  void advance(double amount, const std::string &doing);
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); }
+
+private:
+  double total;
+  double done = 0;
+  bool terminal;
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  double shownAt = 0;
+};
+
+} // namespace ulpscope

@@ -1,0 +1,56 @@
+// What changed between two runs, cell by cell and binade by binade.
+#pragma once
+
+#include "reports/run.h"
+
+namespace ulpscope {
+
+/// In ULP.
+constexpr double defaultTolerance = 0.5;
+
+struct Change {
+  enum class Verdict : uint8_t { Regressed, Improved, Changed, Added, Removed, Incomparable };
+
+  /// One thing that got worse or better.
+  struct Shift {
+    uint64_t bin = 0;
+    std::string text;
+    /// A stored input that shows it: from the new run if it got worse, from the old one if better.
+    std::optional<Witness> witness;
+    /// By what factor the error grew or shrank; the largest for anything else.
+    double size = DBL_MAX;
+  };
+
+  Verdict verdict = Verdict::Changed;
+  /// Null where the run lacks the cell.
+  const Result *old = nullptr;
+  const Result *now = nullptr;
+  /// The largest first.
+  std::vector<Shift> worse;
+  std::vector<Shift> better;
+  std::vector<uint64_t> changedBins;
+  /// Why it is incomparable, or how its status changed.
+  std::string note;
+
+  const Result &either() const { return now != nullptr ? *now : *old; }
+};
+
+const char *verdictName(Change::Verdict verdict);
+
+/// It points into the runs, which must outlive it.
+struct Comparison {
+  const Run &old;
+  const Run &now;
+  double tolerance;
+  /// Regressions first. A cell with the same bits in both runs has none.
+  std::vector<Change> changes;
+  /// Cells that were judged, with or without a change.
+  size_t compared = 0;
+  /// Between the options and environments.
+  std::vector<std::string> differences;
+
+  Comparison(const Run &old, const Run &now, double tolerance);
+  size_t count(Change::Verdict verdict) const { return std::ranges::count(changes, verdict, &Change::verdict); }
+};
+
+} // namespace ulpscope

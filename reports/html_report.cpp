@@ -1,0 +1,118 @@
+#include "reports/html_report.h"
+
+#include "core/text.h"
+#include "embedded/chart.h"
+#include "embedded/page.h"
+#include "embedded/scripts.h"
+#include "embedded/style.h"
+#include "oracles/grid.h"
+#include "reports/compare_report.h"
+#include "reports/json_report.h"
+#include "reports/summary.h"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+namespace ulpscope {
+namespace {
+
+
+
+/// A word for each bin: its worst error, `n` if it has none, or `-` if it is empty; then `!` for special mismatches.
+/// `WORD*N` stands for N alike.
+std::string packedProfile(const Result &result) {
+  std::vector<std::string> bins(result.tally.profile.empty() ? 0 : Grid(result.signature).size(), "-");
+  for (const Bin &bin : result.tally.profile)
+    bins.at(bin.index) = (bin.worst.exists() ? figureAbove(bin.worst.ulp) : "n") + (bin.specialCount() != 0 ? "!" : "");
+  std::vector<std::string> runs;
+  for (auto from = bins.begin(); from != bins.end();) {
+    const auto to = std::find_if(from, bins.end(), [&](const std::string &word) { return word != *from; });
+    runs.push_back(to - from == 1 ? *from : fmt::format("{}*{}", *from, to - from));
+    from = to;
+  }
+  return joined(runs, " ");
+}
+
+Json cellData(const Result &result, Json &page, std::map<std::string, size_t> &profiles) {
+  Json json = summaryJson(result);
+  if (!result.outcome.measured()) {
+    Json brief = cellJson(result.cell, result.outcome);
+    brief["operand_types"] = json["operand_types"];
+    return brief;
+  }
+  const auto [place, isNew] = profiles.emplace(packedProfile(result), profiles.size());
+  if (isNew)
+    page["profiles"].push_back(place->first);
+  json.update({{"profile", place->second}, {"exhaustive", result.coverage.isExhaustive()}, {"headline", headline(result, 3)},
+               {"command", result.cell.command("eval", {"VALUES"})}});
+  if (const std::string key = joined(json["operand_types"], " "); result.signature.arity() > 1 && !page["bands"].contains(key)) {
+    const Grid grid(result.signature);
+    for (uint32_t band = 0; band < Grid::side; ++band)
+      page["bands"][key].push_back(grid.label(band * (Grid::side + 1)));
+  }
+  return json;
+}
+
+Json dataOf(const Run &run, std::map<std::string, size_t> &profiles) {
+  Json page{{"run", runJson(run)}, {"cells", Json::array()}, {"profiles", Json::array()}, {"bands", Json::object()},
+            {"findings", run.findings}, {"edges", histogramEdges}, {"runs", Json::array()}};
+  for (const Format &format : allFormats())
+    page["formats"][std::string(format.name)] = {{"width", format.width}, {"precision", format.precision}, {"hasInfinity", format.hasInfinity}};
+  for (const Result &result : run.results) {
+    Json cell = cellData(result, page, profiles);
+    page["cells"].push_back(std::move(cell));
+  }
+  return page;
+}
+
+} // namespace
+
+Json pageData(const Run &run, Store *store) {
+  std::map<std::string, size_t> profiles;
+  Json page = dataOf(run, profiles);
+  if (store == nullptr)
+    return page;
+  for (const Run &other : store->runs())
+    page["runs"].push_back({{"id", other.id}, {"label", other.label}, {"started", other.started}});
+  // The newest changes, so that a cell that changes every night cannot make the page huge.
+  constexpr size_t mostPoints = 100;
+  size_t place = 0;
+  for (const std::vector<HistoryPoint> &points : store->history(run)) {
+    Json &history = page["cells"][place++]["history"] = Json::array();
+    for (const HistoryPoint &point : std::span(points).last(std::min(points.size(), mostPoints)))
+      history.push_back({point.run, point.status != Status::Measured ? Json(statusName(point.status)) : point.maxUlp ? Json(std::stod(figureAbove(*point.maxUlp))) : Json(),
+                         point.specials, point.sameInputs ? 1 : 0});
+  }
+  return page;
+}
+
+Json pageData(const Comparison &comparison) {
+  constexpr size_t mostShifts = 8;
+  std::map<std::string, size_t> profiles;
+  Json page = dataOf(comparison.now, profiles);
+  Json report = comparisonJson(comparison);
+  for (size_t i = 0; i < comparison.changes.size(); ++i) {
+    Json &change = report["changes"][i];
+    change["binades"] = change["binades"].size();
+    for (const char *key : {"worse", "better"}) {
+      change[std::string(key) + "_count"] = change[key].size();
+      change[key].erase(change[key].begin() + static_cast<long>(std::min(change[key].size(), mostShifts)), change[key].end());
+    }
+    change.erase("new");
+    if (comparison.changes[i].old != nullptr)
+      change["old"] = cellData(*comparison.changes[i].old, page, profiles);
+  }
+  page["comparison"] = report;
+  return page;
+}
+
+std::string htmlPage(const Json &data) {
+  std::string page(embedded::page);
+  // The data goes in last, and has no '<', so that nothing in it can be read as a marker or end its element.
+  const std::string escaped = boost::replace_all_copy(jsonText(data), "<", "\\u003c");
+  for (const auto &[marker, text] : {std::pair{"/*style*/", embedded::style}, {"/*scripts*/", embedded::scripts}, {"/*chart*/", embedded::chart}, {"/*data*/", escaped}})
+    boost::replace_first(page, marker, text);
+  return page;
+}
+
+} // namespace ulpscope

@@ -1,0 +1,15 @@
+// The HTML report: one offline file, whose scripts in web/ draw the data that is embedded in it.
+#pragma once
+
+#include "reports/compare.h"
+#include "reports/store.h"
+
+namespace ulpscope {
+
+/// What the page needs of a run. With a store, that includes each cell's history.
+Json pageData(const Run &run, Store *store = nullptr);
+/// The new run, with the old profiles of the cells that changed.
+Json pageData(const Comparison &comparison);
+std::string htmlPage(const Json &data);
+
+} // namespace ulpscope

@@ -1,0 +1,26 @@
+// The JSON report, which holds all of a run. docs/report.schema.json describes it.
+#pragma once
+
+#include "reports/run.h"
+
+#include <filesystem>
+
+namespace ulpscope {
+
+constexpr int reportFormat = 1;
+
+/// `operands`, `got` and `want`.
+Json witnessJson(const Signature &signature, const Witness &witness);
+/// All but the results and findings.
+Json runJson(const Run &run);
+void readRunJson(const Json &json, Run &run);
+/// All but the profile.
+Json summaryJson(const Result &result);
+/// All but the tally.
+Result resultWithoutTally(const Json &json);
+
+/// One result on each line, so that a committed baseline diffs well. `extra` holds more top-level fields.
+std::string reportText(const Run &run, const Json &extra = Json::object());
+Run readReport(const std::filesystem::path &path);
+
+} // namespace ulpscope

@@ -1,0 +1,86 @@
+#include "reports/merge.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+#include <set>
+
+namespace ulpscope {
+namespace {
+
+Environment flagsOf(const Run &run) {
+  Environment flags;
+  for (const auto &[flag, values] : run.selection.items())
+    flags["--" + flag] = joined(values, ",");
+  return flags;
+}
+
+void mergeResult(Result &whole, const Result &part) {
+  // A cell fails as a whole if any of its inputs made it fail.
+  if (whole.outcome.measured() && !part.outcome.measured()) {
+    whole.outcome = part.outcome;
+    whole.tally = {};
+  }
+  if (whole.outcome.measured())
+    whole.tally.merge(part.tally);
+}
+
+} // namespace
+
+std::vector<std::string> differences(const Environment &old, const Environment &now) {
+  std::set<std::string> names;
+  for (const Environment *side : {&old, &now})
+    for (const auto &[name, value] : *side)
+      names.insert(name);
+  std::vector<std::string> lines;
+  for (const std::string &name : names) {
+    const auto valueIn = [&](const Environment &side) { return side.contains(name) ? side.at(name) : "(none)"; };
+    if (valueIn(old) != valueIn(now))
+      lines.push_back(fmt::format("{}: {} → {}", name, valueIn(old), valueIn(now)));
+  }
+  return lines;
+}
+
+void requireSameWork(const Run &a, const std::string &aName, const Run &b, const std::string &bName) {
+  if (a.plan != b.plan || a.shards != b.shards) {
+    std::vector<std::string> lines = differences(flagsOf(a), flagsOf(b));
+    if (a.shards != b.shards)
+      lines.push_back(fmt::format("shards: {} → {}", a.shards, b.shards));
+    throw UserError("{} and {} differ in plan:\n  {}", aName, bName, lines.empty() ? "the inputs" : joined(lines, "\n  "));
+  }
+  if (a.environment != b.environment)
+    throw UserError("{} and {} differ in what their figures depend on:\n  {}", aName, bName, joined(differences(a.environment, b.environment), "\n  "));
+}
+
+Run mergeShards(const std::vector<std::pair<std::string, Run>> &shards) {
+  const auto &[firstName, first] = shards.at(0);
+  std::map<size_t, const std::pair<std::string, Run> *> ordered;
+  for (const auto &named : shards) {
+    const auto &[name, run] = named;
+    requireSameWork(first, firstName, run, name);
+    if (!run.complete)
+      throw UserError("shard {}/{} in {} is incomplete; finish it with --resume", run.shard, run.shards, name);
+    if (!ordered.emplace(run.shard, &named).second)
+      throw UserError("shard {}/{} is doubled: it is in {} and in {}", run.shard, run.shards, ordered[run.shard]->first, name);
+  }
+  std::vector<std::string> missing;
+  for (size_t shard = 0; shard < first.shards; ++shard)
+    if (!ordered.contains(shard))
+      missing.push_back(fmt::format("{}/{}", shard, first.shards));
+  if (!missing.empty())
+    throw UserError("missing shards: {}", joined(missing, ", "));
+
+  Run whole = ordered[0]->second;
+  for (size_t shard = 1; shard < first.shards; ++shard) {
+    const Run &part = ordered[shard]->second;
+    for (size_t i = 0; i < whole.results.size(); ++i)
+      mergeResult(whole.results[i], part.results.at(i));
+    whole.passed = whole.passed && part.passed ? std::optional(*whole.passed && *part.passed) : std::nullopt;
+  }
+  for (Result &result : whole.results)
+    result.coverage.inputSet = split(result.coverage.inputSet, "/")[0];
+  whole.shards = 1;
+  return whole;
+}
+
+} // namespace ulpscope

@@ -1,0 +1,17 @@
+// Puts the parts of a run together: its shards, or what was done before and after an interruption.
+#pragma once
+
+#include "reports/run.h"
+
+namespace ulpscope {
+
+/// One line for each name whose value differs, as in "mlir: 19.1.7 → 22.1.8".
+std::vector<std::string> differences(const Environment &old, const Environment &now);
+
+/// Throws `UserError` unless both have the same plan, and agree in all that a figure depends on.
+void requireSameWork(const Run &a, const std::string &aName, const Run &b, const std::string &bName);
+
+/// The unsharded run, from its shards with the names of their sources. Names any that is missing or doubled.
+Run mergeShards(const std::vector<std::pair<std::string, Run>> &shards);
+
+} // namespace ulpscope

@@ -1,0 +1,265 @@
+#include "reports/store.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "core/value.h"
+#include "embedded/schema.h"
+#include "oracles/tally_codec.h"
+#include "reports/json_report.h"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <SQLiteCpp/VariadicBind.h>
+#include <sqlite3.h>
+#include <zstd.h>
+
+#include <ranges>
+
+namespace ulpscope {
+namespace {
+
+constexpr int applicationId = 0x554c5053; // "ULPS"
+constexpr int storeVersion = 1;
+constexpr int lockWaitSeconds = 15;
+
+template <typename... Values> SQLite::Statement prepared(SQLite::Database &database, const char *sql, const Values &...values) {
+  SQLite::Statement statement(database, sql);
+  if constexpr (sizeof...(values) != 0)
+    SQLite::bind(statement, values...);
+  return statement;
+}
+
+/// The integer in the first row; 0 if there is none.
+template <typename... Values> int64_t integerFrom(SQLite::Database &database, const char *sql, const Values &...values) {
+  SQLite::Statement statement = prepared(database, sql, values...);
+  return statement.executeStep() ? statement.getColumn(0).getInt64() : 0;
+}
+
+int64_t insertTally(SQLite::Database &database, const Tally &tally) {
+  const std::string bytes = encodeTally(tally);
+  const std::string hash = contentHash(bytes);
+  if (const int64_t known = integerFrom(database, "SELECT id FROM tallies WHERE hash = ?", hash))
+    return known;
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), ZSTD_CLEVEL_DEFAULT));
+  SQLite::Statement insert = prepared(database, "INSERT INTO tallies (hash, bytes) VALUES (?, ?)", hash);
+  insert.bind(2, packed.data(), static_cast<int>(packed.size()));
+  insert.exec();
+  return database.getLastInsertRowid();
+}
+
+Tally unpackTally(const std::string &packed, const std::string &hash) {
+  constexpr unsigned long long mostBytes = 1 << 24;
+  std::string bytes(std::min(ZSTD_getFrameContentSize(packed.data(), packed.size()), mostBytes), '\0');
+  if (ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()) != bytes.size() || contentHash(bytes) != hash)
+    throw SQLite::Exception("a tally does not match its hash", SQLITE_CORRUPT);
+  return decodeTally(bytes);
+}
+
+const Run &choose(const std::vector<Run> &runs, const std::string &name, const std::string &store) {
+  std::vector<std::string> names{"latest", "previous", "last-passed"};
+  size_t passOver = name == "previous" ? 1 : 0;
+  for (const Run &run : runs | std::views::reverse) {
+    const bool relative = name == "latest" || (name == "previous" && passOver-- == 0);
+    if (relative || (name == "last-passed" && run.passed == true && run.shards == 1) || name == std::to_string(run.id) || (name == run.label && run.complete))
+      return run;
+    names.push_back(run.label);
+  }
+  if (contains(names, name) || name.find_first_not_of("0123456789") == std::string::npos)
+    throw UserError("{} has no {}run '{}'; see `ulpscope list runs`", store, std::count(names.begin() + 3, names.end(), name) != 0 ? "complete " : "", name);
+  std::erase(names, "");
+  throw unknownName("run", name, names);
+}
+
+} // namespace
+
+template <typename Work> auto Store::guarded(Work work) {
+  try {
+    return work();
+  } catch (const SQLite::Exception &error) {
+    static const std::map<int, std::string> causes{{SQLITE_NOTADB, "is not a ulpscope store"},
+                                                   {SQLITE_CORRUPT, "is damaged"},
+                                                   {SQLITE_BUSY, fmt::format("is still locked by another program after {} s", lockWaitSeconds)},
+                                                   {SQLITE_READONLY, "or its folder is read-only"},
+                                                   {SQLITE_FULL, "cannot grow: free some space, then use --resume"}};
+    const auto cause = causes.find(error.getErrorCode());
+    throw UserError("{} {} ({})", name, cause != causes.end() ? cause->second : "cannot be read or written", error.what());
+  } catch (const Json::exception &error) {
+    throw UserError("{} is damaged ({})", name, error.what());
+  }
+}
+
+template <typename Work> void Store::writing(Work work) {
+  guarded([&] {
+    // Immediate, since two writers that had both begun by reading could never both go on.
+    SQLite::Transaction transaction(*database, SQLite::TransactionBehavior::IMMEDIATE);
+    work();
+    transaction.commit();
+  });
+}
+
+Store::Store(const std::filesystem::path &path, Access access) : name(path) {
+  if (access == Access::Read && !exists(path))
+    throw UserError("there is no store {}; make one with `ulpscope run`, or give --db", name);
+  guarded([&] {
+    // A reader too opens for writing where it may, to roll back what a killed writer left.
+    database = std::make_unique<SQLite::Database>(absolute(path).string(), SQLite::OPEN_READWRITE | (access == Access::Write ? SQLite::OPEN_CREATE : 0), lockWaitSeconds * 1000);
+    if (!hasSchema() && access == Access::Read)
+      throw UserError("{} is empty: it holds no run", name);
+  });
+  if (access == Access::Write)
+    writing([&] {
+      if (!hasSchema())
+        database->exec(fmt::format("{}PRAGMA application_id = {}; PRAGMA user_version = {};", embedded::schema, applicationId, storeVersion));
+    });
+}
+
+Store::~Store() = default;
+
+bool Store::hasSchema() {
+  SQLite::Statement marks(*database, "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version");
+  marks.executeStep();
+  const int application = marks.getColumn(0);
+  const int version = marks.getColumn(1);
+  if (application == 0 && version == 0 && marks.getColumn(2).getInt() == 0 && std::filesystem::file_size(name) != 1)
+    return false;
+  if (application != applicationId)
+    throw UserError("{} is not a ulpscope store", name);
+  if (version != storeVersion)
+    throw UserError("{} is a store of version {}, and this ulpscope reads version {}: use a newer ulpscope", name, version, storeVersion);
+  return true;
+}
+
+void Store::add(Run &run) {
+  writing([&] {
+    prepared(*database, "INSERT INTO runs SELECT NULL, j->>'label', j->>'command', j->>'started', j->>'complete', j->>'passed', j->>'environment', "
+                        "j->>'selection', j->>'plan', j->>'planned', j->>'shard', j->>'shards', ?2 FROM (SELECT ?1 AS j)",
+             jsonText(runJson(run)), jsonText(run.findings)).exec();
+    run.id = database->getLastInsertRowid();
+    for (size_t position = 0; position < run.results.size(); ++position)
+      insertResult(run.id, position, run.results[position]);
+  });
+}
+
+void Store::addResults(int64_t run, const std::map<size_t, Result> &results) {
+  writing([&] {
+    for (const auto &[position, result] : results)
+      insertResult(run, position, result);
+  });
+}
+
+void Store::insertResult(int64_t run, size_t position, const Result &result) {
+  const Cell &cell = result.cell;
+  const int64_t cellId = integerFrom(*database, "INSERT INTO cells VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET op = op RETURNING id",
+                                     cell.op, cell.result, cell.type, cell.lowering, cell.device, jsonText(optionsJson(cell.options)));
+  const int64_t tally = insertTally(*database, result.tally);
+  const std::string summary = jsonText(summaryJson(result));
+  const int64_t measurement = integerFrom(*database, "INSERT INTO measurements VALUES (NULL, ?1, ?2->>'status', ?2->>'max_ulp', ?2, ?3) ON CONFLICT DO UPDATE SET tally = tally RETURNING id",
+                                          contentHash(summary + std::to_string(tally)), summary, tally);
+  prepared(*database, "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", run, static_cast<int64_t>(position), cellId, measurement).exec();
+}
+
+void Store::finish(const Run &run) {
+  writing([&] { prepared(*database, "UPDATE runs SET complete = ?1->>'complete', passed = ?1->>'passed' WHERE id = ?2", jsonText(runJson(run)), run.id).exec(); });
+}
+
+std::vector<Run> Store::runs() {
+  return guarded([&] {
+    std::vector<Run> all;
+    SQLite::Statement row(*database, "SELECT * FROM runs ORDER BY id");
+    while (row.executeStep()) {
+      const auto text = [&](const char *column) { return row.getColumn(column).getString(); };
+      const auto count = [&](const char *column) { return static_cast<size_t>(row.getColumn(column).getInt64()); };
+      all.push_back({row.getColumn("id"), text("label"), text("command"), text("started"), count("complete") != 0,
+                     row.isColumnNull("passed") ? std::nullopt : std::optional(count("passed") != 0), Json::parse(text("environment")),
+                     Json::parse(text("selection")), text("plan"), count("planned"), count("shard"), count("shards")});
+      all.back().findings = Json::parse(text("findings"));
+    }
+    return all;
+  });
+}
+
+Run Store::load(const std::string &runName) {
+  Run run = choose(runs(), runName, name);
+  for (auto &[position, result] : resultsOf(run.id))
+    run.results.push_back(std::move(result));
+  if (run.complete && run.results.size() != run.planned)
+    throw UserError("{} is damaged: {} has {} of its {} cells", name, run.title(), run.results.size(), run.planned);
+  return run;
+}
+
+std::map<size_t, Result> Store::resultsOf(int64_t run) {
+  return guarded([&] {
+    std::map<size_t, Result> results;
+    SQLite::Statement row = prepared(*database, "SELECT position, summary, bytes, tallies.hash FROM results JOIN measurements ON measurements.id = measurement "
+                                                "JOIN tallies ON tallies.id = tally WHERE run = ?", run);
+    while (row.executeStep()) {
+      Result &result = results[row.getColumn(0).getInt64()] = resultWithoutTally(Json::parse(row.getColumn(1).getString()));
+      result.tally = unpackTally(row.getColumn(2).getString(), row.getColumn(3).getString());
+    }
+    return results;
+  });
+}
+
+size_t Store::countResults(int64_t run) {
+  return guarded([&] { return integerFrom(*database, "SELECT count(*) FROM results WHERE run = ?", run); });
+}
+
+std::vector<Input> Store::worstInputs(const Cell &cell, const Signature &signature) {
+  return guarded([&] {
+    std::vector<Input> inputs;
+    SQLite::Statement row = prepared(*database, "SELECT DISTINCT value->>'$.worst.operands' AS operands FROM measurements, json_each(summary) "
+        "WHERE measurements.id IN (SELECT measurement FROM results WHERE cell IN (SELECT id FROM cells WHERE op = ? AND result = ? AND type = ? AND lowering = ?)) "
+        "AND key IN ('normal', 'subnormal') AND operands IS NOT NULL ORDER BY measurements.id DESC LIMIT 256", cell.op, cell.result, cell.type, cell.lowering);
+    while (row.executeStep())
+      if (const Json operands = Json::parse(row.getColumn(0).getString()); operands.size() == signature.arity())
+        inputs.push_back(parseOperands(signature, operands));
+    return inputs;
+  });
+}
+
+std::vector<std::vector<HistoryPoint>> Store::history(const Run &run) {
+  return guarded([&] {
+    std::vector<std::vector<HistoryPoint>> series(run.results.size());
+    // A cell's history follows it from one toolchain to the next, whose path may change every night.
+    std::unordered_map<int64_t, size_t> places;
+    std::map<Cell, size_t> wanted;
+    const auto anyToolchain = [](Cell cell) { return cell.options.mlirOpt = cell.options.libdevice = "", cell; };
+    for (size_t place = 0; place < run.results.size(); ++place)
+      wanted[anyToolchain(run.results[place].cell)] = place;
+    for (SQLite::Statement row(*database, "SELECT * FROM cells"); row.executeStep();) {
+      const auto text = [&](int column) { return row.getColumn(column).getString(); };
+      const auto found = wanted.find(anyToolchain({text(1), text(2), text(3), text(4), text(5), optionsFromJson(Json::parse(text(6)))}));
+      if (found != wanted.end())
+        places[row.getColumn(0).getInt64()] = found->second;
+    }
+    std::vector<int64_t> latest(series.size());
+    SQLite::Statement point(*database, "SELECT status, max_ulp, (SELECT total(value) FROM json_each(summary, '$.special')), summary->>'input_set' FROM measurements WHERE id = ?");
+    SQLite::Statement row = prepared(*database, "SELECT run, cell, measurement FROM results WHERE run <= ?1 AND run IN (SELECT id FROM runs WHERE shards = 1 OR id = ?1) ORDER BY run", run.id);
+    while (row.executeStep()) {
+      const auto found = places.find(row.getColumn(1).getInt64());
+      const int64_t measurement = row.getColumn(2);
+      if (found == places.end() || std::exchange(latest[found->second], measurement) == measurement)
+        continue;
+      point.reset();
+      point.bind(1, measurement);
+      point.executeStep();
+      const HistoryPoint next{row.getColumn(0), parseStatus(point.getColumn(0).getString()), point.isColumnNull(1) ? std::nullopt : std::optional(point.getColumn(1).getDouble()),
+                              static_cast<uint64_t>(point.getColumn(2).getDouble()), point.getColumn(3).getString() == run.results[found->second].coverage.inputSet};
+      std::vector<HistoryPoint> &points = series[found->second];
+      const auto figures = [](const HistoryPoint &at) { return std::tie(at.status, at.maxUlp, at.specials, at.sameInputs); };
+      if (points.empty() || figures(points.back()) != figures(next))
+        points.push_back(next);
+    }
+    return series;
+  });
+}
+
+bool isReportPath(const std::string &name) {
+  return lowerCase(name).ends_with(".json") || (mentions(name, "/") && std::filesystem::exists(name));
+}
+
+Run loadRun(const std::filesystem::path &store, const std::string &name) {
+  return isReportPath(name) ? readReport(name) : Store(store, Store::Access::Read).load(name);
+}
+
+} // namespace ulpscope

@@ -1,0 +1,67 @@
+// The SQLite store of runs. Every method throws `UserError`, naming the file, and then has changed nothing.
+#pragma once
+
+#include "reports/run.h"
+
+#include <filesystem>
+#include <memory>
+
+namespace SQLite {
+class Database;
+}
+
+namespace ulpscope {
+
+/// A cell's figure from one run on, until it next changed.
+struct HistoryPoint {
+  int64_t run = 0;
+  Status status = Status::Measured;
+  std::optional<double> maxUlp;
+  uint64_t specials = 0;
+  /// Whether it was measured on the same inputs as in the run that is shown.
+  bool sameInputs = true;
+};
+
+class Store {
+public:
+  enum class Access : uint8_t { Read, Write };
+
+  /// `Write` makes the store if there is none. A file that is not a store, or is a newer one, is refused.
+  Store(const std::filesystem::path &path, Access access);
+  Store(const Store &) = delete;
+  Store &operator=(const Store &) = delete;
+  ~Store();
+
+  /// Adds the run with any results that it has, and gives it its id.
+  void add(Run &run);
+  /// Results by their place in the run's plan.
+  void addResults(int64_t run, const std::map<size_t, Result> &results);
+  /// Records `complete` and `passed`.
+  void finish(const Run &run);
+
+  /// Without their results, oldest first.
+  std::vector<Run> runs();
+  /// `name` is an id, a label, `latest`, `previous` or `last-passed`.
+  Run load(const std::string &name);
+  std::map<size_t, Result> resultsOf(int64_t run);
+  size_t countResults(int64_t run);
+  /// The worst inputs of this op, type and lowering in any run, newest first.
+  std::vector<Input> worstInputs(const Cell &cell, const Signature &signature);
+  /// For each result of `run`, in order: the points at which it changed, up to that run.
+  std::vector<std::vector<HistoryPoint>> history(const Run &run);
+
+private:
+  template <typename Work> auto guarded(Work work);
+  template <typename Work> void writing(Work work);
+  bool hasSchema();
+  void insertResult(int64_t run, size_t position, const Result &result);
+
+  std::string name;
+  std::unique_ptr<SQLite::Database> database;
+};
+
+/// Whether a RUN names a JSON report, and not a run of the store.
+bool isReportPath(const std::string &name);
+Run loadRun(const std::filesystem::path &store, const std::string &name);
+
+} // namespace ulpscope

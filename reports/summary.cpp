@@ -1,0 +1,215 @@
+#include "reports/summary.h"
+
+#include "core/text.h"
+#include "core/value.h"
+#include "reports/json_report.h"
+#include "reports/trusted_range.h"
+
+#include <fmt/format.h>
+
+namespace ulpscope {
+namespace {
+
+constexpr const char *legend = "Largest error in ULP. ≥ a lower bound: not every input was tried. ! special mismatches. "
+                               "≈ a host model stood in for hardware. - unsupported.";
+
+template <typename Name> std::vector<std::string> distinct(const std::vector<const Result *> &results, Name name) {
+  std::vector<std::string> names;
+  for (const Result *result : results)
+    if (!contains(names, name(*result)))
+      names.push_back(name(*result));
+  return names;
+}
+
+/// The results of each type, without those that are unsupported.
+std::vector<std::vector<const Result *>> byType(const Run &run) {
+  std::vector<std::vector<const Result *>> groups;
+  for (const Format &type : allFormats()) {
+    groups.emplace_back();
+    for (const Result &result : run.results)
+      if (result.cell.type == type.name && result.outcome.status != Status::Unsupported)
+        groups.back().push_back(&result);
+  }
+  std::erase_if(groups, [](const auto &group) { return group.empty(); });
+  return groups;
+}
+
+Table matrix(const Run &run, const std::vector<const Result *> &results) {
+  const auto column = [&](const Result &result) { return columnName(result.cell, run.results); };
+  std::vector<std::string> heading{results[0]->cell.type};
+  const std::vector<std::string> present = distinct(results, column);
+  for (const Result &result : run.results)
+    if (result.cell.type == heading[0] && contains(present, column(result)) && !contains(heading, column(result)))
+      heading.push_back(column(result));
+  Table table(heading);
+  for (const Result *result : results) {
+    if (table.empty() || table.rows.back()[0] != result->cell.opLabel())
+      table.add(std::vector<std::string>(heading.size(), "-"));
+    table.rows.back()[0] = result->cell.opLabel();
+    table.rows.back()[std::ranges::find(heading, column(*result)) - heading.begin()] = headline(*result, 3);
+  }
+  return table;
+}
+
+std::string specialsText(const Tally &tally) {
+  std::vector<std::string> parts;
+  for (size_t kind = 0; kind < specialKinds; ++kind)
+    if (tally.special[kind].count != 0)
+      parts.push_back(fmt::format("{} {}", tally.special[kind].count, specialNames[kind]));
+  return joined(parts, ", ");
+}
+
+std::string normalText(const Result &result) {
+  const Worst &worst = result.tally.in(Region::Normal).worst;
+  return worst.exists() && result.signature.result->isFloat() ? (result.coverage.isExhaustive() ? "" : "≥ ") + figureText(worst.ulp) : "";
+}
+
+Table details(const Run &run) {
+  Table table({"op", "type", "lowering", "max ULP", "normal", "inputs", "wrong", "worst case"});
+  for (const Result &result : run.results) {
+    const auto &[cell, outcome, signature, coverage, tally] = result;
+    if (outcome.status == Status::Unsupported && run.results.size() > 4)
+      continue;
+    const Figures all = tally.overall();
+    std::vector<std::string> notes{all.worst.exists() ? witnessText(signature, all.worst.at) : firstLine(outcome.reason), specialsText(tally)};
+    for (const auto &[count, why] : {std::pair{tally.undecided, "undecided"}, {tally.declined, "declined by the lowering"}})
+      notes.push_back(count == 0 ? "" : fmt::format("{} {}", count, why));
+    std::erase(notes, "");
+    table.add({cell.opLabel(), cell.type, columnName(cell, run.results), headline(result), normalText(result),
+               outcome.measured() ? fmt::to_string(tally.inputs) : "", outcome.measured() ? fmt::to_string(all.wrong) : "", joined(notes, "; ")});
+  }
+  return table;
+}
+
+/// Cells that share a status and a reason share a row.
+Table troubles(const Run &run) {
+  std::map<std::pair<Status, std::string>, std::vector<const Cell *>> groups;
+  for (const Result &result : run.results)
+    if (result.outcome.status == Status::Failed || result.outcome.status == Status::Unavailable)
+      groups[{result.outcome.status, firstLine(result.outcome.reason)}].push_back(&result.cell);
+  Table table({"status", "cell", "reason"});
+  for (const auto &[key, cells] : groups)
+    table.add({statusName(key.first), cells[0]->label() + (cells.size() > 1 ? fmt::format(" and {} more", cells.size() - 1) : ""), key.second});
+  return table;
+}
+
+Table findingsTable(const Run &run) {
+  Table table({"cell", "fault", "case"});
+  for (const Json &finding : run.findings)
+    table.add({cellFromJson(finding).label(), finding.at("kind"), finding.at("description")});
+  return table;
+}
+
+std::string countsText(const Run &run) {
+  std::map<Status, size_t> counts;
+  for (const Result &result : run.results)
+    ++counts[result.outcome.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto &[status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, statusName(status)));
+  if (run.command == "fuzz")
+    parts.push_back(fmt::format("{} finding{}", run.findings.size(), run.findings.size() == 1 ? "" : "s"));
+  if (run.shards > 1)
+    parts.push_back(fmt::format("shard {}/{}", run.shard, run.shards));
+  if (!run.complete)
+    parts.push_back(fmt::format("INCOMPLETE: {} of {} cells", run.results.size(), run.planned));
+  return fmt::format("{}, MLIR {}: {}", oneLine(run.title()), run.environment.contains("mlir") ? run.environment.at("mlir") : "", joined(parts, ", "));
+}
+
+} // namespace
+
+std::string figureText(double ulp, int digits) {
+  if (ulp >= 1e6)
+    return fmt::format("{:.{}g}", ulp, digits < 6 ? 2 : 9);
+  return ulp >= std::pow(10, digits) - 0.5 ? fmt::format("{:.0f}", ulp) : fmt::format("{:.{}g}", ulp, digits);
+}
+
+std::string figureAbove(double ulp) {
+  const std::string nearest = fmt::format("{:.3g}", std::min(ulp, 1e300));
+  const double shown = std::stod(nearest);
+  return shown >= std::min(ulp, 1e300) ? nearest : fmt::format("{:.3g}", shown + std::pow(10, std::floor(std::log10(shown)) - 2));
+}
+
+std::string headline(const Result &result, int digits) {
+  if (!result.outcome.measured())
+    return statusName(result.outcome.status);
+  const Figures all = result.tally.overall();
+  const std::string bound = result.coverage.isExhaustive() ? "" : "≥ ";
+  std::string text = all.worst.exists() ? bound + figureText(all.worst.ulp, digits) : "none finite";
+  if (!result.signature.result->isFloat())
+    text = fmt::format("{}{} wrong", bound, all.wrong);
+  const std::string marks = std::string(result.outcome.modelled.empty() ? "" : "≈") + (result.tally.specialCount() == 0 ? "" : "!");
+  return marks.empty() ? text : text + " " + marks;
+}
+
+std::string witnessText(const Signature &signature, const Witness &witness) {
+  const std::vector<std::string> exact = operandTexts(signature, witness.input);
+  std::vector<std::string> decimals(exact.size());
+  for (size_t i = 0; i < exact.size(); ++i)
+    decimals[i] = decimalText(*signature.operands[i], witness.input[i]);
+  return fmt::format("x = {}{}: got {}, want {}", joined(decimals, ", "), decimals == exact ? "" : " (" + joined(exact, ", ") + ")",
+                     valueText(*signature.result, witness.got), valueText(*signature.result, witness.want));
+}
+
+std::string columnName(const Cell &cell, const std::vector<Result> &results) {
+  const auto first = std::ranges::find(results, cell.lowering, [](const Result &result) { return result.cell.lowering; });
+  return first->cell.device == cell.device ? cell.lowering : cell.lowering + ":" + cell.device;
+}
+
+std::string detailsText(const Run &run) { return details(run).text(); }
+
+std::string summaryText(const Run &run) {
+  constexpr long fewCells = 24;
+  const bool few = std::ranges::count_if(run.results, [](const Result &result) { return result.outcome.status != Status::Unsupported; }) <= fewCells;
+  std::vector<Table> tables;
+  if (few)
+    tables.push_back(details(run));
+  for (const auto &results : few ? decltype(byType(run))() : byType(run))
+    tables.push_back(matrix(run, results));
+  if (!few)
+    tables.push_back(troubles(run));
+  tables.push_back(findingsTable(run));
+  std::string text;
+  for (const Table &table : tables)
+    text += table.empty() ? "" : table.text() + "\n";
+  const bool marked = !few || mentions(text, "≥") || mentions(text, "!") || mentions(text, "≈");
+  return text + (marked && run.command != "fuzz" ? std::string(legend) + "\n" : "") + countsText(run) + "\n";
+}
+
+std::string summaryMarkdown(const Run &run, double trustedUlp) {
+  std::string text = "## " + markdownText(countsText(run)) + "\n\n" + (run.results.empty() ? "" : std::string(legend) + "\n\n");
+  for (const auto &results : byType(run)) {
+    Table trusted({"op", "lowering", "max ULP", "normal", "special mismatches", fmt::format("trusted within {} ULP", trustedUlp)});
+    for (const Result *result : results)
+      if (result->outcome.measured() && result->signature.arity() == 1)
+        trusted.add({result->cell.opLabel(), columnName(result->cell, run.results), headline(*result), normalText(*result), specialsText(result->tally), trustedText(*result, trustedUlp)});
+    text += fmt::format("### {}\n\n{}\n", results[0]->cell.type, matrix(run, results).markdown());
+    text += trusted.empty() ? "" : fmt::format("<details><summary>Trusted ranges</summary>\n\n{}\n</details>\n\n", trusted.markdown());
+  }
+  for (const Table &table : {troubles(run), findingsTable(run)})
+    text += table.empty() ? "" : table.markdown() + "\n";
+  return text;
+}
+
+std::string summaryCsv(const Run &run) {
+  std::vector<std::string> columns{"run", "label", "op", "result", "type", "lowering", "device", "status", "reason", "modelled", "coverage", "range", "inputs", "skipped",
+                                   "max_ulp", "max_steps", "max_abs", "wrong", "normal/max_ulp", "subnormal/max_ulp", "worst/operands", "worst/got", "worst/want", "digest"};
+  for (const char *kind : specialNames)
+    columns.push_back(std::string("special/") + kind);
+  Table table(columns);
+  for (std::string &name : table.rows[0])
+    std::ranges::replace(name, '/', '_');
+  for (const Result &result : run.results) {
+    Json json = summaryJson(result);
+    json.update({{"run", run.id}, {"label", run.label}});
+    table.add({});
+    for (const std::string &column : columns) {
+      const Json value = json[Json::json_pointer("/" + column)];
+      table.rows.back().push_back(value.is_array() ? joined(value, " ") : value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump());
+    }
+  }
+  return table.csv();
+}
+
+} // namespace ulpscope

@@ -1,0 +1,68 @@
+// Builds elements, always from text and never from markup, and keeps the view in the address.
+"use strict";
+
+/** @type {Page} */
+let page;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Child | Child[])[]} children
+ */
+function el(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  for (const child of children.flat()) if (child) element.append(child);
+  return element;
+}
+
+/** @param {Child[]} heading @param {Child[][]} rows */
+function table(heading, rows) {
+  const head = el("tr", {}, heading.map((text) => el("th", {}, text)));
+  return el("table", {}, head, rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell)))));
+}
+
+/** @param {string} text */
+const code = (text) => el("code", {}, text);
+/** @param {string} text */
+const note = (text) => el("p", { className: "faint" }, text);
+/** @param {string} title @param {(Child | Child[])[]} children */
+const section = (title, ...children) => el("section", {}, el("h2", {}, title), ...children);
+
+/** @param {string} key */
+const viewed = (key, otherwise = "") => new URLSearchParams(location.hash.slice(1)).get(key) ?? otherwise;
+
+/** The address of this view with some keys changed; an empty value drops its key. @param {Record<string, string>} changes */
+function linkTo(changes) {
+  const keys = new URLSearchParams(location.hash.slice(1));
+  for (const [key, value] of Object.entries(changes)) {
+    if (value) keys.set(key, value);
+    else keys.delete(key);
+  }
+  return `#${keys}`;
+}
+
+/** Changes the address without drawing the page again. @param {Record<string, string>} changes */
+const remember = (changes) => history.replaceState(null, "", linkTo(changes));
+
+/** @param {string} label @param {string[]} values @param {string} value @param {(value: string) => void} choose */
+function chooser(label, values, value, choose) {
+  const select = el("select", { name: label }, values.map((text) => el("option", { selected: text === value }, text)));
+  select.onchange = () => choose(select.value);
+  return el("label", {}, `${label} `, select);
+}
+
+/** @param {CellName} cell */
+const opLabel = (cell) => (cell.result ? `${cell.op}.${cell.result}` : cell.op);
+/** @param {CellName} cell */
+const cellLabel = (cell) => `${opLabel(cell)} ${cell.type} ${cell.lowering} on ${cell.device}`;
+/** @param {CellName} cell */
+const cellLink = (cell) => linkTo({ view: "cell", type: cell.type, op: opLabel(cell), lowering: cell.lowering, device: cell.device, span: "" });
+/** @param {RunInfo} run */
+const runTitle = (run) => `run ${run.id}${run.label ? ` (${run.label})` : ""}`;
+
+/** With its device, unless that is the first to be shown with the lowering. @param {CellName} cell */
+function columnOf(cell) {
+  const first = page.cells.find((other) => other.lowering === cell.lowering);
+  return first?.device === cell.device ? cell.lowering : `${cell.lowering}:${cell.device}`;
+}

@@ -1,0 +1,69 @@
+// Values of a format by rank, as in core/format.h: -0 is -1, +0 is 0, and each next value is one more.
+"use strict";
+
+/** @param {number} value */
+const figure = (value, digits = 6) => (Math.abs(value) >= 1e7 ? value.toExponential(2) : String(Number(value.toPrecision(digits))));
+/** @param {number} count */
+const counted = (count) => count.toLocaleString("en");
+
+/** How many values a binade has. @param {Format} format */
+const binadeSize = (format) => 1n << BigInt(format.precision - 1);
+
+/** The rank of infinity, or of the largest value where there is none. @param {Format} format */
+function topRank(format) {
+  const half = 1n << BigInt(format.width - 1);
+  if (!format.precision) return half - 1n;
+  return format.hasInfinity ? half - binadeSize(format) : half - 2n;
+}
+
+/** @param {Format} format @param {bigint} rank */
+function valueAt(format, rank) {
+  if (!format.precision) return Number(rank);
+  const magnitude = rank < 0n ? ~rank : rank;
+  const size = binadeSize(format);
+  const binade = magnitude < size ? 0n : magnitude / size - 1n;
+  const exponent = Number(binade) + 2 - 2 ** (format.width - format.precision - 1);
+  const value = format.hasInfinity && magnitude >= topRank(format) ? Infinity : (Number(magnitude - binade * size) / Number(size)) * 2 ** exponent;
+  return rank < 0n ? -value : value;
+}
+
+/** A power of two as such, if that is shorter. @param {Format} format @param {bigint} rank */
+function valueText(format, rank, digits = format.width > 32 ? 17 : 9) {
+  if (!format.precision) return String(rank);
+  const value = valueAt(format, rank);
+  const sign = rank < 0n ? "-" : "";
+  const exponent = Math.round(Math.log2(Math.abs(value)));
+  if (!Number.isFinite(value)) return `${sign}inf`;
+  if (value !== 0 && 2 ** exponent === Math.abs(value) && (exponent > 10 || exponent < -2)) return `${sign}2^${exponent}`;
+  const rounded = Number(Math.abs(value).toPrecision(digits));
+  return sign + (rounded >= 1e7 || (rounded < 1e-4 && rounded > 0) ? rounded.toExponential() : rounded);
+}
+
+/** As a flag takes it. @param {Format} format @param {bigint} rank */
+function bitsText(format, rank) {
+  return `bits:${(rank < 0n ? ~rank | (1n << BigInt(format.width - 1)) : rank).toString(16)}`;
+}
+
+/** The value of a hex float, an integer or an infinity, as a report writes them. @param {string} text */
+function parsed(text) {
+  const match = /^(-?)0x([0-9a-f])\.?([0-9a-f]*)p(.+)$/.exec(text);
+  if (!match) return Number(text.replace("inf", "Infinity"));
+  const [, sign, whole, fraction, exponent] = match;
+  return (sign ? -1 : 1) * (parseInt(whole + fraction, 16) / 16 ** fraction.length) * 2 ** Number(exponent);
+}
+
+/** @param {Format} format @param {string} text */
+function rankOf(format, text) {
+  if (!format.precision) return BigInt(text);
+  const magnitude = Math.abs(parsed(text));
+  let [low, high] = [0n, topRank(format)];
+  while (low < high) {
+    const middle = (low + high) / 2n;
+    if (valueAt(format, middle) >= magnitude) high = middle;
+    else low = middle + 1n;
+  }
+  return text.startsWith("-") ? ~low : low;
+}
+
+/** "0x1.8p-1 (0.75)". @param {string} text */
+const withDecimal = (text) => (text.includes("0x") ? `${text} (${figure(parsed(text), 8)})` : text);

@@ -1,0 +1,66 @@
+// A cell's profile: its bins, the inputs that each stands for, and the trusted range.
+"use strict";
+
+/** Reads what `packedProfile` in html_report.cpp writes. @param {Cell} cell @returns {Bin[]} */
+function binsOf(cell) {
+  const words = page.profiles[cell.profile].split(" ").flatMap((run) => {
+    const [word, count] = run.split("*");
+    return Array(Number(count ?? 1)).fill(word);
+  });
+  return words.flatMap((word, index) => {
+    if (word === "-" || word === "") return [];
+    return [{ index, ulp: word.startsWith("n") ? null : parseFloat(word), special: word.endsWith("!") }];
+  });
+}
+
+/** The inputs that a cell of one operand was asked to cover. @param {Cell} cell @returns {Span} */
+function triedSpan(cell) {
+  const format = page.formats[cell.type];
+  const ends = cell.range?.[0].split(":") ?? [];
+  if (ends.length === 2 && !ends.includes("nan")) return { low: rankOf(format, ends[0]), high: rankOf(format, ends[1]) };
+  return { low: ~topRank(format), high: topRank(format) };
+}
+
+/** @param {Format} format @param {number} index @param {Span} within @returns {Span} */
+function spanOfBin(format, index, within) {
+  const half = format.precision ? 2 ** (format.width - format.precision) : format.width;
+  const start = (/** @type {number} */ binade) => (format.precision ? BigInt(binade) * binadeSize(format) : (1n << BigInt(binade)) >> 1n);
+  const [least, most] = [start(index % half), start((index % half) + 1) - 1n];
+  const [low, high] = index < half ? [least, most] : [~most, ~least];
+  return { low: low > within.low ? low : within.low, high: high < within.high ? high : within.high };
+}
+
+/** In ascending order of input. @param {Cell} cell */
+function spannedBins(cell) {
+  const tried = triedSpan(cell);
+  const bins = binsOf(cell).map((bin) => ({ ...bin, ...spanOfBin(page.formats[cell.type], bin.index, tried) }));
+  return bins.sort((a, b) => (a.low < b.low ? -1 : 1));
+}
+
+/** @param {Cell} cell */
+const isDiscrete = (cell) => !page.formats[cell.result_type]?.precision;
+
+/** A special mismatch breaks every bound. @param {Cell} cell @param {Bin} bin @param {number} bound */
+const isTrusted = (cell, bin, bound) => !bin.special && (bin.ulp === null || (!isDiscrete(cell) && bin.ulp <= bound));
+
+/** Intervals such as "[0.5, 2^12)". @param {Cell} cell @param {number} bound */
+function trustedIntervals(cell, bound) {
+  const format = page.formats[cell.type];
+  /** @type {Span[]} */
+  const spans = [];
+  for (const bin of spannedBins(cell).filter((each) => isTrusted(cell, each, bound))) {
+    const last = spans.at(-1);
+    if (last?.high === bin.low - 1n) last.high = bin.high;
+    else spans.push({ low: bin.low, high: bin.high });
+  }
+  const endsBinade = (/** @type {bigint} */ magnitude) => format.precision > 0 && magnitude >= 0n && (magnitude + 1n) % binadeSize(format) === 0n;
+  return spans.map(({ low, high }) => {
+    const from = endsBinade(~low) ? `(${valueText(format, low - 1n)}` : `[${valueText(format, low)}`;
+    return `${from}, ${endsBinade(high) ? `${valueText(format, high + 1n)})` : `${valueText(format, high)}]`}`;
+  });
+}
+
+const levelEdges = [0.5, 1, 4, 64, 65536];
+
+/** The class that colours an error. @param {number} ulp */
+const levelOf = (ulp) => `level${levelEdges.filter((edge) => ulp > edge).length}`;
