@@ -1,5 +1,5 @@
 find_package(fmt 9 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
 find_package(tomlplusplus 3.3 REQUIRED)
 pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr>=4.1)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

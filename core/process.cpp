@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -56,19 +57,25 @@ std::string describeExit(int waitStatus) {
 
 int ProgramResult::exitCode() const { return WIFEXITED(waitStatus) ? WEXITSTATUS(waitStatus) : -1; }
 
+int startProgram(std::vector<std::string> arguments, std::vector<int> descriptors) {
+  std::vector<char *> argv(arguments.size() + 1);
+  std::ranges::transform(arguments, argv.begin(), [](std::string &argument) { return argument.data(); });
+  const pid_t child = forkDependant();
+  if (child != 0)
+    return child;
+  // Out of the way first, since one may already have another's number.
+  for (int &descriptor : descriptors)
+    descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, descriptors.size());
+  for (int target = 0; target < std::ssize(descriptors); ++target)
+    dup2(descriptors[target], target);
+  execvp(argv[0], argv.data());
+  perror(argv[0]);
+  _exit(127);
+}
+
 ProgramResult runProgram(const std::vector<std::string> &arguments, std::string_view input) {
   const std::array streams{memoryFile(input), memoryFile(), memoryFile()};
-  std::vector<std::string> owned = arguments;
-  std::vector<char *> argv(owned.size() + 1);
-  std::ranges::transform(owned, argv.begin(), [](std::string &argument) { return argument.data(); });
-  const pid_t child = forkDependant();
-  if (child == 0) {
-    for (int stream = 0; stream < 3; ++stream)
-      dup2(streams[stream].get(), stream);
-    execvp(argv[0], argv.data());
-    perror(argv[0]);
-    _exit(127);
-  }
+  const pid_t child = startProgram(arguments, {streams[0].get(), streams[1].get(), streams[2].get()});
   ProgramResult result;
   TEMP_FAILURE_RETRY(waitpid(child, &result.waitStatus, 0));
   result.output = contentOf(streams[1]);

@@ -45,6 +45,8 @@ struct ProgramResult {
   int exitCode() const;
 };
 
+/// It gets `descriptors` as its 0, 1, 2 and so on, and dies with its parent. Returns its process id.
+int startProgram(std::vector<std::string> arguments, std::vector<int> descriptors);
 ProgramResult runProgram(const std::vector<std::string> &arguments, std::string_view input = {});
 
 /// Looks a bare name up in PATH, and checks that the program can be run.

@@ -7,12 +7,17 @@ find_package(OpenCL REQUIRED)
 pkg_check_modules(spirvTools REQUIRED IMPORTED_TARGET SPIRV-Tools)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX opencl_helper/)
 add_library(drivers STATIC ${sources})
 target_include_directories(drivers SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 target_link_libraries(drivers
   PUBLIC oracles
   PRIVATE MLIR LLVM
-          Vulkan::Vulkan OpenCL::OpenCL PkgConfig::spirvTools ${CMAKE_DL_LIBS})
+          Vulkan::Vulkan PkgConfig::spirvTools ${CMAKE_DL_LIBS})
 set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "ULPSCOPE_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";ULPSCOPE_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\";ULPSCOPE_MLIR_VERSION=\"${LLVM_PACKAGE_VERSION}\"")
 set_source_files_properties(libdevice/ptx_instructions.cpp PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")
+
+add_executable(ulpscope-opencl opencl_helper/main.cpp)
+target_link_libraries(ulpscope-opencl PRIVATE OpenCL::OpenCL nlohmann_json::nlohmann_json)
+add_dependencies(drivers ulpscope-opencl)

@@ -23,11 +23,13 @@ std::optional<Path> firstExisting(const std::vector<Path> &folders, const std::v
 std::vector<Path> prefixes() {
   if (const std::string chosen = environmentVariable("ULPSCOPE_PREFIX"); !chosen.empty())
     return {chosen};
-  const Path checkout = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path().parent_path();
+  const Path checkout = programFolder().parent_path().parent_path();
   return {checkout / ".deps" / "conda", environmentVariable("CONDA_PREFIX")};
 }
 
 } // namespace
+
+Path programFolder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
 
 std::string linkedMlirVersion() { return ULPSCOPE_MLIR_VERSION; }
 

@@ -8,6 +8,8 @@
 
 namespace ulpscope {
 
+/// Where ulpscope itself is.
+std::filesystem::path programFolder();
 std::string linkedMlirVersion();
 /// A stock tool of the linked release, such as `mlir-opt`.
 std::filesystem::path stockTool(const std::string &name);

@@ -24,7 +24,7 @@ void Batch::load(std::span<const Input> inputs) {
 
 void Batch::loadConsecutive(uint32_t first, size_t count) {
   loaded = count;
-  loops::fillConsecutive(first, static_cast<uint32_t *>(columns[0].data()), (count + loops::granule - 1) / loops::granule * loops::granule);
+  loops::fillRamp(first, 1, static_cast<uint32_t *>(columns[0].data()), (count + loops::granule - 1) / loops::granule * loops::granule);
 }
 
 void Batch::run(Kernel &kernel, Column &results) const {

@@ -2,6 +2,8 @@
 
 #include "oracles/tally.h"
 
+// The target with one lane cannot hold a product of two words; the one that emulates vectors serves for it.
+#define HWY_BROKEN_EMU128 0
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "oracles/block_loops.cpp"
@@ -43,9 +45,9 @@ HWY_INLINE void listLanes(Mask<decltype(doubles)> mask, size_t base, uint16_t *l
 }
 
 // The compiler vectorises the plain loops by itself, for each instruction set.
-inline void fillConsecutive(uint32_t first, uint32_t *out, size_t count) {
-  for (size_t i = 0; i < count; ++i)
-    out[i] = first++;
+inline void fillRamp(uint32_t first, uint32_t step, uint32_t *out, size_t count) {
+  for (size_t i = 0; i < count; ++i, first += step)
+    out[i] = first;
 }
 
 inline void fillSteps(double first, double step, double *out, size_t count) {
@@ -63,22 +65,40 @@ inline void divide(double *dividends, const double *divisors, size_t count) {
     dividends[i] /= divisors[i];
 }
 
-inline uint64_t digestFloats(uint32_t firstInput, const uint32_t *results, size_t count) {
-  uint64_t digest = 0;
-  uint64_t shifted = uint64_t{firstInput} << 32;
-  for (size_t i = 0; i < count; ++i, shifted += uint64_t{1} << 32) {
-    const uint32_t result = static_cast<int32_t>(results[i] & magnitudeMask) > infinityBits ? 0x7fc00000 : results[i];
-    digest += digestTerm(0, shifted | result);
+/// `digestTerm` in each lane, summed. `load` gives the canonical results from an index on.
+template <typename Load> uint64_t digest(uint32_t firstInput, size_t count, Load load) {
+  const Repartition<uint64_t, decltype(words)> pairs;
+  const auto stride = Set(words, static_cast<uint32_t>(Lanes(words)) * digestFactors[0]);
+  auto spread = Mul(Iota(words, firstInput), Set(words, digestFactors[0]));
+  auto sum = Zero(pairs);
+  const auto upper = [&](auto lanes) HWY_ATTR { return BitCast(words, ShiftRight<32>(BitCast(pairs, lanes))); };
+  for (size_t i = 0; i < count; i += Lanes(words), spread = Add(spread, stride)) {
+    auto mixed = Mul(Xor(load(i), Not(spread)), Set(words, digestFactors[1]));
+    mixed = Mul(Xor(mixed, ShiftRight<15>(mixed)), Set(words, digestFactors[2]));
+    mixed = Xor(mixed, ShiftRight<16>(mixed));
+    const auto odd = Or(spread, Set(words, 1));
+    sum = Add(sum, Add(MulEven(mixed, odd), MulEven(upper(mixed), upper(odd))));
   }
-  return digest;
+  return GetLane(SumOfLanes(pairs, sum));
+}
+
+HWY_INLINE Ints countIn(Ints counts, Mask<decltype(ints)> mask) { return Sub(counts, VecFromMask(ints, mask)); }
+HWY_INLINE uint64_t total(Ints counts) { return GetLane(SumOfLanes(ints, counts)); }
+
+inline uint64_t digestFloats(uint32_t firstInput, const uint32_t *results, size_t count, uint64_t &nans) {
+  Ints counts = Zero(ints);
+  const uint64_t sum = digest(firstInput, count, [&](size_t i) HWY_ATTR {
+    const Ints got = BitCast(ints, LoadU(words, results + i));
+    const auto isNaN = Gt(And(got, Set(ints, magnitudeMask)), Set(ints, infinityBits));
+    counts = countIn(counts, isNaN);
+    return BitCast(words, IfThenElse(isNaN, Set(ints, 0x7fc00000), got));
+  });
+  nans = total(counts);
+  return sum;
 }
 
 inline uint64_t digestBytes(uint32_t firstInput, const uint8_t *results, size_t count) {
-  uint64_t digest = 0;
-  uint64_t shifted = uint64_t{firstInput} << 32;
-  for (size_t i = 0; i < count; ++i, shifted += uint64_t{1} << 32)
-    digest += digestTerm(0, shifted | results[i]);
-  return digest;
+  return digest(firstInput, count, [&](size_t i) HWY_ATTR { return PromoteTo(words, LoadU(Rebind<uint8_t, decltype(words)>(), results + i)); });
 }
 
 inline void evaluateCubic(const std::array<double, 4> &coefficients, double *out, size_t count) {
@@ -131,10 +151,10 @@ HWY_INLINE Ints ordinal(Ints bits, Ints magnitude) {
 }
 
 inline Census takeCensus(const uint32_t *results, const uint32_t *wants, size_t count) {
-  Census census;
   auto maxSteps = Zero(words);
-  uint64_t finites = 0;
-  uint64_t noSteps = 0;
+  Ints finites = Zero(ints);
+  Ints equal = Zero(ints);
+  Ints noSteps = Zero(ints);
   for (size_t i = 0; i < count; i += Lanes(ints)) {
     const Ints got = BitCast(ints, LoadU(words, results + i));
     const Ints want = BitCast(ints, LoadU(words, wants + i));
@@ -143,15 +163,11 @@ inline Census takeCensus(const uint32_t *results, const uint32_t *wants, size_t 
     const Ints to = ordinal(want, And(want, Set(ints, magnitudeMask)));
     const auto finite = Lt(magnitude, Set(ints, infinityBits));
     maxSteps = Max(maxSteps, BitCast(words, IfThenElseZero(finite, Sub(Max(from, to), Min(from, to)))));
-    finites += CountTrue(ints, finite);
-    census.nans += CountTrue(ints, Gt(magnitude, Set(ints, infinityBits)));
-    census.equal += CountTrue(ints, Eq(got, want));
-    noSteps += CountTrue(ints, Eq(from, to));
+    finites = countIn(finites, finite);
+    equal = countIn(equal, Eq(got, want));
+    noSteps = countIn(noSteps, Eq(from, to));
   }
-  census.infinities = count - finites - census.nans;
-  census.oppositeZeros = noSteps - census.equal;
-  census.maxSteps = GetLane(MaxOfLanes(words, maxSteps));
-  return census;
+  return {total(finites), total(equal), total(noSteps) - total(equal), GetLane(MaxOfLanes(words, maxSteps))};
 }
 
 template <bool Varying, bool Masked>
@@ -190,14 +206,14 @@ inline ErrorSpread measureErrors(const Values &reference, const uint32_t *result
 }
 
 inline std::array<uint64_t, 2> countBeyond(const double *errors, double low, double high, size_t count) {
-  uint64_t fromLow = 0;
-  uint64_t aboveHigh = 0;
+  auto fromLow = Zero(longs);
+  auto aboveHigh = Zero(longs);
   for (size_t i = 0; i < count; i += Lanes(doubles)) {
     const Doubles error = LoadU(doubles, errors + i);
-    fromLow += CountTrue(doubles, Ge(error, Set(doubles, low)));
-    aboveHigh += CountTrue(doubles, Gt(error, Set(doubles, high)));
+    fromLow = Sub(fromLow, BitCast(longs, VecFromMask(doubles, Ge(error, Set(doubles, low)))));
+    aboveHigh = Sub(aboveHigh, BitCast(longs, VecFromMask(doubles, Gt(error, Set(doubles, high)))));
   }
-  return {fromLow, aboveHigh};
+  return {GetLane(SumOfLanes(longs, fromLow)), GetLane(SumOfLanes(longs, aboveHigh))};
 }
 
 inline size_t findAtLeast(const double *errors, double threshold, size_t from, size_t count) {
@@ -214,9 +230,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ulpscope::loops {
 
-HWY_EXPORT(fillConsecutive);
-void fillConsecutive(uint32_t first, uint32_t *out, size_t count) {
-  HWY_DYNAMIC_DISPATCH(fillConsecutive)(first, out, count);
+HWY_EXPORT(fillRamp);
+void fillRamp(uint32_t first, uint32_t step, uint32_t *out, size_t count) {
+  HWY_DYNAMIC_DISPATCH(fillRamp)(first, step, out, count);
 }
 
 HWY_EXPORT(fillSteps);
@@ -252,8 +268,8 @@ size_t roundVarying(const double *values, double span, double doubt, double *sca
 }
 
 HWY_EXPORT(digestFloats);
-uint64_t digestFloats(uint32_t firstInput, const uint32_t *results, size_t count) {
-  return HWY_DYNAMIC_DISPATCH(digestFloats)(firstInput, results, count);
+uint64_t digestFloats(uint32_t firstInput, const uint32_t *results, size_t count, uint64_t &nans) {
+  return HWY_DYNAMIC_DISPATCH(digestFloats)(firstInput, results, count, nans);
 }
 
 HWY_EXPORT(digestBytes);

@@ -10,7 +10,7 @@ namespace ulpscope::loops {
 /// Every `count` here is a multiple of this.
 constexpr size_t granule = 16;
 
-void fillConsecutive(uint32_t first, uint32_t *out, size_t count);
+void fillRamp(uint32_t first, uint32_t step, uint32_t *out, size_t count);
 /// out[i] = first + i · step
 void fillSteps(double first, double step, double *out, size_t count);
 /// The cubic with these coefficients, lowest first, at i - (count - 1) / 2.
@@ -34,12 +34,12 @@ size_t roundUniform(const Values &reference, float sign, double doubt, uint32_t 
 size_t roundVarying(const double *values, double span, double doubt, double *scales, uint32_t *wants,
                     uint16_t *doubtful, size_t count);
 
-uint64_t digestFloats(uint32_t firstInput, const uint32_t *results, size_t count);
+/// Also counts the NaNs.
+uint64_t digestFloats(uint32_t firstInput, const uint32_t *results, size_t count, uint64_t &nans);
 uint64_t digestBytes(uint32_t firstInput, const uint8_t *results, size_t count);
 
 struct Census {
-  uint64_t nans = 0;
-  uint64_t infinities = 0;
+  uint64_t finite = 0;
   /// Results with the very bits that are wanted.
   uint64_t equal = 0;
   uint64_t oppositeZeros = 0;

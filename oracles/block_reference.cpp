@@ -34,6 +34,9 @@ const Block &BlockReference::next(uint32_t first, uint64_t limit) {
   block.first = first;
   block.count = std::min({limit, stretchEnd - first, uint64_t{blockSize}}) / loops::granule * loops::granule;
   block.wants = wants.data();
+  block.values = values.data();
+  block.steadyError.reset();
+  block.cubic.reset();
   const Format &format = *reference.signature().result;
   if (block.count != 0 && !block.shared.skipped && format.isFloat() && format.isFinite(block.shared.want)) {
     if (periodic)
@@ -71,6 +74,9 @@ void BlockReference::fillMonotonic() {
     // A value is below 2^24 ulp.
     block.doubt = op.isExact ? 0 : batchError * 0x1p24;
   }
+  if (block.steadyError)
+    return;
+  block.fillValues();
   const auto sign = static_cast<float>(valueOf(block.shared.want));
   settle(loops::roundUniform(block.reference, sign, block.doubt, wants.data(), doubtful.data(), block.count));
 }
@@ -92,12 +98,24 @@ bool BlockReference::interpolate(double first, double step) {
   const double odd = (y[3] - y[0]) / 2;
   const double square = (even - ((y[2] + y[1]) / 2)) * 4 / 3;
   const double cube = (odd - (y[2] - y[1])) * 4 / 3;
-  loops::evaluateCubic({even - square, (odd - cube) / half, square / (half * half), cube / (half * half * half)},
-                       values.data(), block.count);
+  block.cubic = {even - square, (odd - cube) / half, square / (half * half), cube / (half * half * half)};
   // Of values below 2^24 ulp: the seeds' 2^-51, times the nodes' Lebesgue constant of 5/3, and under 25 roundings of
   // 2^-53 each, make less than 2^-48.
   block.doubt = 0x1p-24 + remainder;
+  // The cubic leaves its chord by square · (t² - 1) + cube · (t³ - t).
+  fillSteady(y[0], y[3], std::abs(square) + std::abs(cube));
   return true;
+}
+
+void BlockReference::fillSteady(double first, double last, double bend) {
+  const auto nearest = [&](double value) { return std::copysign(static_cast<float>(value), static_cast<float>(valueOf(block.shared.want))); };
+  const auto from = std::bit_cast<uint32_t>(nearest(first));
+  const uint32_t rise = std::bit_cast<uint32_t>(nearest(last)) - from;
+  const double error = (std::max(std::abs(first - nearest(first)), std::abs(last - nearest(last))) + bend) * block.reference.scale;
+  if ((rise != 0 && rise != block.count - 1) || error + block.doubt >= 0.5)
+    return;
+  block.steadyError = error;
+  loops::fillRamp(from, rise != 0 ? 1 : 0, wants.data(), block.count);
 }
 
 void BlockReference::fillPeriodic() {

@@ -19,6 +19,17 @@ struct Block {
   double doubt = 0;
   /// For a float result.
   const uint32_t *wants = nullptr;
+  /// Where `want` is constant or steps with the input: a bound on the error of `want` itself, `doubt` aside.
+  std::optional<double> steadyError;
+  /// Then the reference values are seldom needed. They are this cubic, until `fillValues` is called.
+  mutable std::optional<std::array<double, 4>> cubic;
+  double *values = nullptr;
+
+  void fillValues() const {
+    if (cubic)
+      loops::evaluateCubic(*cubic, values, count);
+    cubic.reset();
+  }
 };
 
 class BlockReference {
@@ -36,6 +47,7 @@ private:
   void findStretch(uint32_t first);
   void fillMonotonic();
   bool interpolate(double first, double step);
+  void fillSteady(double first, double last, double bend);
   void fillPeriodic();
   void settle(size_t doubtfulCount);
 

@@ -24,21 +24,41 @@ BlockBounds BlockScorer::score(Scorer &target, const Block &inputs, const void *
   if (!format.isFloat()) {
     scoreBooleans(static_cast<const uint8_t *>(results));
   } else {
-    bin->digest += loops::digestFloats(block->first, got, block->count);
-    const loops::Census census = loops::takeCensus(got, block->wants, block->count);
-    if (format.isNaN(block->shared.want)) {
-      countSpecial(Special::MissingNaN, block->count - census.nans);
-    } else {
-      countSpecial(Special::SpuriousNaN, census.nans);
-      if (format.isFinite(block->shared.want))
-        scoreFinite(census);
-      else
-        countSpecial(Special::MissingInf, block->count - census.nans - census.equal);
-    }
+    scoreFloats();
   }
   bin->wrong += bounds.wrong;
   scorer->totals.in(block->shared.region).wrong += bounds.wrong;
   return bounds;
+}
+
+void BlockScorer::scoreFloats() {
+  const Format &format = scorer->format;
+  uint64_t nans = 0;
+  bin->digest += loops::digestFloats(block->first, got, block->count, nans);
+  if (format.isNaN(block->shared.want)) {
+    countSpecial(Special::MissingNaN, block->count - nans);
+    return;
+  }
+  const bool allRight = std::equal(got, got + block->count, block->wants);
+  const loops::Census census = allRight ? loops::Census{block->count, block->count} : loops::takeCensus(got, block->wants, block->count);
+  countSpecial(Special::SpuriousNaN, nans);
+  if (!format.isFinite(block->shared.want)) {
+    countSpecial(Special::MissingInf, block->count - nans - census.equal);
+    return;
+  }
+  countSpecial(Special::SpuriousInf, block->count - nans - census.finite);
+  bounds.ulp = allRight && block->steadyError ? FigureBounds::around(*block->steadyError, block->doubt).high : DBL_MAX;
+  if (allRight && block->steadyError && bounds.ulp <= standingFigure()) {
+    bounds.absolute = bounds.ulp * unitAt(0);
+    scorer->totals.histogram[0] += block->count;
+    return;
+  }
+  scoreFinite(census);
+}
+
+double BlockScorer::standingFigure() const {
+  const Figures &figures = scorer->totals.in(block->shared.region);
+  return std::min({bin->worst.ulp, figures.worst.ulp, block->reference.scales != nullptr ? DBL_MAX : figures.maxAbsolute * block->reference.scale});
 }
 
 void BlockScorer::scoreBooleans(const uint8_t *results) {
@@ -67,13 +87,14 @@ void BlockScorer::countSpecial(Special kind, uint64_t count) {
 }
 
 void BlockScorer::scoreFinite(const loops::Census &census) {
-  countSpecial(Special::SpuriousInf, census.infinities);
+  
   countSpecial(Special::ZeroSign, census.oppositeZeros);
-  const uint64_t counted = block->count - census.nans - census.infinities - census.oppositeZeros;
+  const uint64_t counted = census.finite - census.oppositeZeros;
   if (counted == 0)
     return;
   Figures &figures = scorer->totals.in(block->shared.region);
   figures.maxSteps = std::max<uint64_t>(figures.maxSteps, census.maxSteps);
+  block->fillValues();
   const loops::ErrorSpread spread = loops::measureErrors(block->reference, got, bounds.anySpecial ? block->wants : nullptr,
                                                          block->doubt + 0x1p-20, errors.data(), block->count);
   bounds.wrong = counted - census.equal;
@@ -113,21 +134,36 @@ void BlockScorer::raiseMaxima(const loops::ErrorSpread &spread) {
   // Only an input that could have the block's own largest figure, and could pass a standing one, needs a look.
   const double blockLow = FigureBounds::around(spread.most, block->doubt).low;
   for (size_t i = 0; i < block->count; ++i) {
-    const double standing = std::min(
-        {bin->worst.ulp, figures.worst.ulp, varying ? DBL_MAX : figures.maxAbsolute * block->reference.scale});
+    const double standing = standingFigure();
     if (bounds.ulp <= standing)
       break;
     const double passing = keptFigure(standing) == standing ? standing + halfQuantum(standing) : standing - halfQuantum(standing);
     const double threshold = std::max({standing < 0 ? 0 : passing, blockLow - halfQuantum(blockLow), 0.0});
     i = loops::findAtLeast(errors.data(), std::max(threshold - margin(threshold, block->doubt), 0.0), i, block->count);
     if (i < block->count)
-      raise(i);
+      i = raiseOverPlateau(i);
   }
   if (!varying || spread.mostAbsolute <= figures.maxAbsolute)
     return;
   for (size_t i = 0; i < block->count; ++i)
     if (errors[i] >= 0 && FigureBounds::around(errors[i], block->doubt).high * unitAt(i) > figures.maxAbsolute)
       raise(i);
+}
+
+size_t BlockScorer::raiseOverPlateau(size_t first) {
+  raise(first);
+  if (block->reference.scales != nullptr || bounds.anySpecial)
+    return first;
+  // The exact value is monotonic here, so while the result stays the same, the error is largest at an end.
+  const size_t last = std::find_if(got + first, got + block->count, [&](uint32_t other) { return other != got[first]; }) - got - 1;
+  const double top = figureAt(last);
+  size_t lowest = last;
+  for (size_t below = figureAt(first) < top ? first : last; below + 1 < lowest;) {
+    const size_t middle = (below + lowest) / 2;
+    (figureAt(middle) < top ? below : lowest) = middle;
+  }
+  raise(lowest);
+  return last;
 }
 
 void BlockScorer::raise(size_t index) {

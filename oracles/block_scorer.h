@@ -21,11 +21,16 @@ public:
   BlockBounds score(Scorer &scorer, const Block &block, const void *results);
 
 private:
+  void scoreFloats();
+  /// A figure no larger than this can raise no maximum.
+  double standingFigure() const;
   void scoreBooleans(const uint8_t *results);
   void countSpecial(Special kind, uint64_t count);
   void scoreFinite(const loops::Census &census);
   void fillHistogram(const loops::ErrorSpread &spread, uint64_t counted);
   void raiseMaxima(const loops::ErrorSpread &spread);
+  /// Also looks at the inputs that follow with the same result, and returns the last of them.
+  size_t raiseOverPlateau(size_t first);
   void raise(size_t index);
   double figureAt(size_t index);
   double unitAt(size_t index) const;

@@ -12,6 +12,8 @@ struct Breach {
   uint64_t count = 0;
   /// A special mismatch counts as the largest error.
   Worst worst;
+
+  bool operator==(const Breach &) const = default;
 };
 
 /// Like a tally, it merges in any order.
@@ -26,6 +28,7 @@ struct Judgement {
   std::map<uint64_t, uint64_t> excused;
 
   void merge(const Judgement &other);
+  bool operator==(const Judgement &) const = default;
 };
 
 class RuleJudge {

@@ -90,8 +90,8 @@ std::string lowerToSpirv(const Cell &cell, const KernelSource &source) {
   std::string ir = applyLowering(cell, source, moduleText(source, vulkan));
   requireNoMathOps(ir, "convert-math-to-spirv");
   toolchainFor(cell.options.mlirOpt)
-      .apply(vulkan ? "convert-gpu-to-spirv,spirv.module(spirv-lower-abi-attrs,spirv-update-vce)"
-                    : "convert-gpu-to-spirv{use-64bit-index=true},gpu.module(spirv.module(spirv-lower-abi-attrs,spirv-update-vce)),"
+      .apply(vulkan ? "convert-func-to-spirv,convert-gpu-to-spirv,spirv.module(spirv-lower-abi-attrs,spirv-update-vce)"
+                    : "convert-func-to-spirv,convert-gpu-to-spirv{use-64bit-index=true},gpu.module(spirv.module(spirv-lower-abi-attrs,spirv-update-vce)),"
                       "spirv.module(spirv-lower-abi-attrs,spirv-update-vce)",
              ir);
   return ir;

@@ -7,8 +7,9 @@ let page;
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {object} properties
  * @param {(Child | Child[])[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 function el(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);

@@ -1,0 +1,94 @@
+// ulpscope-opencl talks to OpenCL drivers for ulpscope. It is a program of its own because a driver's Clang would bind to
+// parts of ulpscope's LLVM, which is another release, and crash.
+//
+//   ulpscope-opencl                  lists the devices that take SPIR-V, as JSON
+//   ulpscope-opencl REQUEST          runs a kernel; drivers/spirv/opencl_device.cpp writes the request
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#include <CL/opencl.hpp>
+#include <nlohmann/json.hpp>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <iostream>
+
+namespace {
+
+std::vector<cl::Device> spirvDevices() {
+  std::vector<cl::Platform> platforms;
+  std::vector<cl::Device> found;
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS && count != 0)
+    cl::Platform::get(&platforms);
+  for (const cl::Platform &platform : platforms) {
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    std::ranges::copy_if(devices, std::back_inserter(found), [](const cl::Device &device) {
+      std::array<char, 1024> languages{};
+      clGetDeviceInfo(device(), CL_DEVICE_IL_VERSION, languages.size() - 1, languages.data(), nullptr);
+      return std::string_view(languages.data()).starts_with("SPIR-V");
+    });
+  }
+  return found;
+}
+
+void listDevices() {
+  nlohmann::json list = nlohmann::json::array();
+  for (const cl::Device &device : spirvDevices())
+    list.push_back({{"name", device.getInfo<CL_DEVICE_NAME>()}, {"platform", cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>()},
+                    {"driver", device.getInfo<CL_DRIVER_VERSION>()}, {"extensions", device.getInfo<CL_DEVICE_EXTENSIONS>()}});
+  std::cout << list;
+}
+
+/// Standard input is a socket, on which each number of workgroups is answered when they are done. Descriptor 3 is
+/// shared memory: equal slots with the buffers, and then the binary.
+void runKernel(const nlohmann::json &request) {
+  const std::vector<size_t> groupBytes = request.at("group_bytes");
+  const size_t slot = request.at("slot");
+  const size_t binaryBytes = request.at("binary_bytes");
+  const size_t workgroup = request.at("workgroup");
+  char *shared = static_cast<char *>(mmap(nullptr, (slot * groupBytes.size()) + binaryBytes, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0));
+  const cl::Device device = spirvDevices().at(request.at("device"));
+  const cl::Context context(device);
+  const cl::CommandQueue queue(context, device);
+  cl_int error = CL_SUCCESS;
+  const cl::Program program(clCreateProgramWithIL(context(), shared + (slot * groupBytes.size()), binaryBytes, &error));
+  if (error != CL_SUCCESS)
+    throw cl::Error(error, "clCreateProgramWithIL");
+  program.build(device, request.at("flushes") ? "-cl-denorms-are-zero" : "");
+  cl::Kernel kernel(program, "sweep");
+  std::vector<cl::Buffer> buffers;
+  for (size_t i = 0; i < groupBytes.size(); ++i)
+    kernel.setArg(i, buffers.emplace_back(context, CL_MEM_READ_WRITE, slot));
+  const size_t last = buffers.size() - 1;
+  for (size_t groups = 0; read(STDIN_FILENO, &groups, sizeof groups) == sizeof groups;) {
+    for (size_t i = 0; i < last && groups != 0; ++i)
+      queue.enqueueWriteBuffer(buffers[i], CL_FALSE, 0, groups * groupBytes[i], shared + (slot * i));
+    if (groups != 0) {
+      queue.enqueueNDRangeKernel(kernel, cl::NullRange, groups * workgroup, workgroup);
+      queue.enqueueReadBuffer(buffers[last], CL_TRUE, 0, groups * groupBytes[last], shared + (slot * last));
+    }
+    if (write(STDIN_FILENO, &groups, sizeof groups) < 0)
+      return;
+  }
+}
+
+} // namespace
+
+int main(int count, char **words) {
+  try {
+    if (count == 1)
+      listDevices();
+    else
+      runKernel(nlohmann::json::parse(words[1]));
+    return 0;
+  } catch (const cl::BuildError &error) {
+    for (const auto &[device, log] : error.getBuildLog())
+      std::cerr << "the driver cannot build the kernel: " << log;
+  } catch (const cl::Error &error) {
+    std::cerr << error.what() << " gave error " << error.err();
+  } catch (const std::exception &error) {
+    std::cerr << error.what();
+  }
+  return 1;
+}

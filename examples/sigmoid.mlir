@@ -1,0 +1,9 @@
+// The logistic function: 1 / (1 + exp(-x)). Below -88.7 the exponential overflows.
+func.func @sigmoid(%x: f32) -> f32 {
+  %one = arith.constant 1.0 : f32
+  %negated = arith.negf %x : f32
+  %exp = math.exp %negated : f32
+  %sum = arith.addf %one, %exp : f32
+  %y = arith.divf %one, %sum : f32
+  return %y : f32
+}

@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(unit-tests ${sources})
+target_link_libraries(unit-tests PRIVATE harness GTest::gmock_main)
+gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+add_executable(benchmarks benchmarks/sweep_benchmark.cpp)
+target_link_libraries(benchmarks PRIVATE harness benchmark::benchmark)
+set_source_files_properties(benchmarks/sweep_benchmark.cpp harness/sweep_test.cpp PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")
+
+# These drive the program and its page as a user does. They need Node.js, and `npm ci`.
+file(GLOB scripts CONFIGURE_DEPENDS cli/*.test.mjs cli/*.slow.mjs)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WLE)
+  add_test(NAME cli/${name} COMMAND node ${script})
+  set_tests_properties(cli/${name} PROPERTIES COST 100 TIMEOUT 7200
+    ENVIRONMENT "ULPSCOPE=$<TARGET_FILE:ulpscope>;ULPSCOPE_BUILD=${CMAKE_BINARY_DIR}")
+  if(name MATCHES slow)
+    set_tests_properties(cli/${name} PROPERTIES LABELS slow RUN_SERIAL ON)
+  endif()
+endforeach()

@@ -1,0 +1,61 @@
+#include "core/error.h"
+#include "core/text.h"
+#include "corpus/input_set.h"
+#include "corpus/inputs_file.h"
+#include "oracles/reference.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+namespace ulpscope {
+namespace {
+
+std::vector<Input> inputsOf(const char *op, const char *type, const InputRequest &request) {
+  const InputSet set(findOp(op), findFormat(type), request);
+  std::vector<Input> inputs(set.size());
+  set.fill(0, inputs);
+  return inputs;
+}
+
+TEST(EdgeCases, HoldEachOpsHardPlaces) {
+  // The last input before overflow, the float nearest π/2, the one below a tie, and a signalling NaN.
+  for (const auto &[op, bits] : {std::pair<const char *, Bits>{"exp", 0x42b17217}, {"cos", 0x3fc90fdb}, {"round", 0x3effffff}, {"isnan", 0x7f800001}})
+    EXPECT_TRUE(contains(inputsOf(op, "f32", {.kind = "edge"}), Input{bits})) << op;
+}
+
+TEST(Samples, CoverEveryBinadeAndFollowTheSeed) {
+  const std::vector<Input> inputs = inputsOf("exp", "f64", {.kind = "sampled"});
+  std::set<Bits> binades;
+  for (const Input &input : inputs)
+    binades.insert(input[0] >> 52);
+  EXPECT_EQ(binades.size(), 4096U);
+  EXPECT_EQ(inputs, inputsOf("exp", "f64", {.kind = "sampled"}));
+  EXPECT_NE(inputs, inputsOf("exp", "f64", {.kind = "sampled", .seed = 2}));
+}
+
+TEST(Samples, MostlyHaveOrdinaryResults) {
+  const Format &f32 = findFormat("f32");
+  for (const char *op : {"powf", "fma"}) {
+    Reference reference(findOp(op), f32);
+    const std::vector<Input> inputs = inputsOf(op, "f32", {.kind = "sampled", .samples = 1 << 15});
+    const auto ordinary = [&](const Input &input) { return f32.isNormal(reference.expect(input).want) && reference.expect(input).want != 0x3f800000; };
+    EXPECT_GT(std::ranges::count_if(inputs, ordinary), std::ssize(inputs) * 2 / 3) << op;
+  }
+}
+
+TEST(Exhaustive, IncludesBothEndsOfARange) {
+  EXPECT_EQ(inputsOf("exp", "f16", {.kind = "exhaustive", .ranges = {"1:2"}}).size(), 1025U);
+  EXPECT_EQ(inputsOf("exp", "f32", {.kind = "exhaustive", .ranges = {"-0x1p-149:0"}}), (std::vector<Input>{{0}, {0x80000000}, {0x80000001}}));
+}
+
+TEST(InputsFile, NeverMisreadsADecimalComma) {
+  const auto read = [](const char *op, const char *text) { return parseInputs("in.txt", text, op, findOp(op).signature(findFormat("f32"))); };
+  for (const char *text : {"1.5,2\r\n", "\n1.5f\t2.0 # why\n", "0X1.8P0, 2", "1.5;2"})
+    EXPECT_EQ(read("powf", text), (std::vector<Input>{{0x3fc00000, 0x40000000}})) << text;
+  for (const auto &[op, text] : {std::pair{"exp", "1,5"}, {"powf", "1,5 2"}, {"powf", "1,5;2"}, {"fma", "1,5 2"}, {"powf", "1,5,2,5"}})
+    EXPECT_THROW(read(op, text), UserError) << text;
+}
+
+} // namespace
+} // namespace ulpscope

@@ -1,0 +1,121 @@
+// Holds every fast reference against MPFR.
+#include "corpus/edge_cases.h"
+#include "tests/fake_kernel.h"
+
+#include <hwy/targets.h>
+
+namespace ulpscope {
+namespace {
+
+const Format &f32() { return findFormat("f32"); }
+
+class Filter : public testing::TestWithParam<std::string> {};
+
+TEST_P(Filter, GivesTheFiguresOfMpfr) {
+  const Op &op = findOp(GetParam());
+  for (const char *name : {"f16", "bf16", "f32", "f64"}) {
+    const Format &type = findFormat(name);
+    const InputSet inputs(op, type, {.samples = 1 << 14});
+    std::vector<FakeKernel> kernels = assortedKernels(op, type);
+    Reference quick(op, type);
+    Reference exact(op, type, OracleMode::Mpfr);
+    std::array sweeps{Sweep(quick, entrantsOf(kernels)), Sweep(exact, entrantsOf(kernels))};
+    for (Sweep &sweep : sweeps)
+      sweep.run(inputs, 0, inputs.size());
+    for (size_t i = 0; i < kernels.size(); ++i)
+      EXPECT_TRUE(sweeps[0].tally(i) == sweeps[1].tally(i)) << name << ", kernel " << i;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(EveryOp, Filter, testing::ValuesIn(floatOpNames(3)), parameterName);
+
+/// A place in every `stride`th binade, and some of the op's own hard places: its zeros, poles and thresholds.
+std::vector<uint32_t> windowStarts(const Op &op, uint32_t stride, size_t hardPlaces) {
+  Random random(5);
+  std::vector<uint32_t> starts;
+  for (uint32_t binade = 0; binade < 512; binade += stride)
+    starts.push_back((binade << 23) + random.below((1 << 23) - (2 * blockSize)));
+  const std::vector<Input> edges = edgeCases(op, {Domain(f32(), wholeRange(f32()))});
+  for (size_t i = 0; i < hardPlaces; ++i)
+    starts.push_back(std::clamp<Bits>(random.pick(edges)[0], blockSize, UINT32_MAX - (2 * blockSize)) - (blockSize / 2));
+  starts.insert(starts.end(), {0x3f800000 - 1000, 0x7f800000 - 1000, 0x80000000 - 1000, 0xbf800000 - 1000, 0x40490fdb - 1000});
+  std::ranges::sort(starts);
+  return starts;
+}
+
+class Blocks : public testing::TestWithParam<std::string> {};
+
+TEST_P(Blocks, StayWithinTheirStatedBound) {
+  Reference quick(findOp(GetParam()), f32());
+  Reference exact(quick.op(), f32(), OracleMode::Mpfr);
+  const auto blocks = std::make_unique<BlockReference>(quick);
+  for (const uint32_t start : windowStarts(quick.op(), 1, 200)) {
+    const Block &block = blocks->next(start, blockSize);
+    block.fillValues();
+    // The interpolation is worst at the ends and the middle, and between the nodes.
+    for (size_t eighth = 0; eighth <= 8 && block.count != 0; ++eighth) {
+      const size_t i = (block.count - 1) * eighth / 8;
+      const Expected expected = exact.expect(Input{start + i});
+      const Format &format = *quick.signature().result;
+      ASSERT_EQ(canonical(format, expected.want), canonical(format, block.wants[i])) << std::hex << start + i;
+      ASSERT_EQ(expected.region, block.shared.region);
+      if (!format.isFloat() || !format.isFinite(expected.want))
+        continue;
+      const double scale = block.reference.scales != nullptr ? block.reference.scales[i] : block.reference.scale;
+      ASSERT_EQ(scale, powerOfTwo(-expected.unitExponent)) << std::hex << start + i;
+      ASSERT_NEAR((block.reference.values[i] - format.toDouble(expected.want)) * scale, expected.offset, block.doubt + expected.doubt) << std::hex << start + i;
+      ASSERT_LE(std::abs(expected.offset), block.steadyError.value_or(0.5) + block.doubt + expected.doubt);
+    }
+  }
+}
+
+void expectSameAsSingly(const Op &op, uint32_t stride, size_t hardPlaces) {
+  const InputSet inputs(op, f32(), {.kind = "exhaustive"});
+  std::vector<FakeKernel> kernels = assortedKernels(op, f32());
+  const std::vector<Rule> rules{{.maxUlp = 2.75, .conventions = {.smallerGap = true}}, {.specificity = 1, .ranges = {{0x3f000000, 0x3f7ffffa}}, .maxAbsolute = 0x1p-23}};
+  Reference reference(op, f32());
+  Sweep inBlocks(reference, entrantsOf(kernels, rules));
+  Sweep singly(reference, entrantsOf(kernels, rules));
+  uint64_t done = 0;
+  for (const uint64_t start : windowStarts(op, stride, hardPlaces)) {
+    const uint64_t begin = std::max(start, done);
+    done = start + (2 * blockSize);
+    inBlocks.run(inputs, begin, done);
+    for (uint64_t at = begin; at < done; at += blockSize) {
+      std::vector<Input> window(std::min<uint64_t>(blockSize, done - at));
+      inputs.fill(at, window);
+      singly.run(window);
+    }
+  }
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    EXPECT_TRUE(inBlocks.tally(i) == singly.tally(i)) << op.name << ", kernel " << i;
+    EXPECT_TRUE(inBlocks.judgement(i) == singly.judgement(i)) << op.name << ", kernel " << i;
+  }
+}
+
+TEST_P(Blocks, GiveTheTallyOfSingleInputs) { expectSameAsSingly(findOp(GetParam()), 9, 20); }
+
+INSTANTIATE_TEST_SUITE_P(EveryOp, Blocks, testing::ValuesIn(floatOpNames(1)), parameterName);
+
+TEST(InstructionSets, AllGiveTheTallyOfSingleInputs) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    for (const char *name : {"tanh", "sin", "ceil", "isnan"})
+      expectSameAsSingly(findOp(name), 31, 5);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(BrokenKernel, DoesNotSendTheSweepToMpfr) {
+  const Op &op = findOp("exp");
+  FakeKernel garbage(op, f32(), [](const Input &input, Bits) { return mixBits(input[0]); });
+  Reference reference(op, f32());
+  Sweep sweep(reference, {{&garbage}});
+  sweep.run(InputSet(op, f32(), {.kind = "exhaustive"}), 0x3f000000, 0x3f400000);
+  EXPECT_GT(sweep.tally(0).overall().wrong, 0x3f0000U);
+  EXPECT_LT(reference.mpfrCalls(), 1000U);
+}
+
+} // namespace
+} // namespace ulpscope
