@@ -18,7 +18,9 @@ const std::vector<std::string> &statusNames() {
 
 } // namespace
 
-size_t CellOptions::lanes() const { return std::accumulate(vector.begin(), vector.end(), size_t{1}, std::multiplies()); }
+size_t CellOptions::lanes() const {
+  return std::accumulate(vector.begin(), vector.end(), size_t{1}, std::multiplies());
+}
 
 bool CellOptions::hasFastmath(std::string_view flag) const {
   return contains(fastmath, flag) || contains(fastmath, "fast");

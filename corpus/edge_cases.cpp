@@ -62,7 +62,9 @@ void addThresholds(Values &values, const Op &op) {
   const Format &format = values.format;
   Reference reference(op, format);
   for (const Bits sign : {Bits{0}, format.signBit()}) {
-    const auto wantAt = [&](Bits magnitude) { return canonical(format, reference.expect(Input{sign | magnitude}).want); };
+    const auto wantAt = [&](Bits magnitude) {
+      return canonical(format, reference.expect(Input{sign | magnitude}).want);
+    };
     const auto bisect = [&](Bits low, Bits high, const auto &holds) {
       const bool atLow = holds(low);
       if (atLow == holds(high))

@@ -82,7 +82,8 @@ void InputSet::fill(uint64_t start, std::span<Input> inputs) const {
     return;
   }
   std::array<uint64_t, maxOperands> sizes{};
-  std::ranges::transform(operandDomains, sizes.begin(), [](const Domain &domain) { return static_cast<uint64_t>(domain.size()); });
+  std::ranges::transform(operandDomains, sizes.begin(),
+                         [](const Domain &domain) { return static_cast<uint64_t>(domain.size()); });
   for (Input &input : inputs) {
     input = {};
     uint64_t rest = start++;

@@ -14,7 +14,8 @@ std::vector<std::string> operandsOf(const std::string &line, size_t arity) {
   const std::vector<std::string> spaced = words(line);
   for (const std::string &word : spaced) {
     const std::vector<std::string> parts = words(word, ",;");
-    const bool innerComma = std::ranges::any_of(words(word, ";"), [](auto &part) { return words(part, ",").size() > 1; });
+    const bool innerComma =
+        std::ranges::any_of(words(word, ";"), [](auto &part) { return words(part, ",").size() > 1; });
     if (innerComma && (spaced.size() > 1 || mentions(word, ";") || arity == 1))
       throw UserError("'{}' may hold a decimal comma: write a decimal point, and part operands in one way", word);
     operands.insert(operands.end(), parts.begin(), parts.end());

@@ -15,7 +15,8 @@ void aimPower(const std::vector<Domain> &domains, Random &random, Input &input) 
   const Format &type = domains[0].format();
   const Format &exponentType = domains[1].format();
   if (random.oneIn(4))
-    input[0] = type.nearest(1 + std::ldexp(random.fraction() - 0.5, -static_cast<int>(random.below(type.fractionBits()))));
+    input[0] =
+        type.nearest(1 + std::ldexp(random.fraction() - 0.5, -static_cast<int>(random.below(type.fractionBits()))));
   const double base = std::abs(type.toDouble(input[0]));
   if (!std::isfinite(base) || base == 0 || base == 1)
     return;

@@ -31,7 +31,8 @@ public:
     const std::string resultType = shapedType(cell.options.vector, *source.signature.result);
     for (const std::string &line : split(ir.substr(ir.find("@folded")), "\n")) {
       const std::vector<std::string> parts = words(line, " ,");
-      if (parts.size() > 3 && parts[2] == "arith.constant" && (parts.size() == 4 ? resultType == "i1" : parts[5] == resultType))
+      if (parts.size() > 3 && parts[2] == "arith.constant" &&
+          (parts.size() == 4 ? resultType == "i1" : parts[5] == resultType))
         constants[parts[0]] = literalValue(*source.signature.result, parts[3]);
       for (size_t i = 1; i <= inputs.size() && i < parts.size() && parts[0] == "return"; ++i)
         results.push_back(constants.contains(parts[i]) ? std::optional(constants[parts[i]]) : std::nullopt);
@@ -51,11 +52,13 @@ public:
     const size_t bytes = source.signature.result->bytes();
     declined.clear();
     while (declined.size() < count) {
-      for (const auto &result : fold(std::span(inputs).subspan(declined.size(), std::min(preferredBatch, count - declined.size())))) {
-      const Bits bits = result.value_or(0);
-      std::memcpy(static_cast<char *>(results) + (declined.size() * bytes), &bits, bytes);
-      declined.push_back(!result);
-    }}
+      for (const auto &result :
+           fold(std::span(inputs).subspan(declined.size(), std::min(preferredBatch, count - declined.size())))) {
+        const Bits bits = result.value_or(0);
+        std::memcpy(static_cast<char *>(results) + (declined.size() * bytes), &bits, bytes);
+        declined.push_back(!result);
+      }
+    }
   }
 
 private:
@@ -84,9 +87,10 @@ std::string foldingSource(const Cell &cell, const KernelSource &source, std::spa
                                        : mathOp(cell, source.signature, source.resultCount, operands));
     results.push_back(fmt::format("{}#{}", name, source.resultIndex));
   }
-  const std::string types = joined(std::vector(inputs.size(), shapedType(cell.options.vector, *source.signature.result)), ", ");
-  return fmt::format("{0}func.func @folded() -> ({1}) {{\n{2}  return {3} : {1}\n}}\n", source.isUsers ? source.text : "",
-                     types, body, joined(results, ", "));
+  const std::string types =
+      joined(std::vector(inputs.size(), shapedType(cell.options.vector, *source.signature.result)), ", ");
+  return fmt::format("{0}func.func @folded() -> ({1}) {{\n{2}  return {3} : {1}\n}}\n",
+                     source.isUsers ? source.text : "", types, body, joined(results, ", "));
 }
 
 std::unique_ptr<Kernel> compileForFolder(const Cell &cell, const KernelSource &source) {

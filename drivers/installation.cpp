@@ -40,8 +40,8 @@ const std::vector<std::string> &runtimeLibraries() {
     std::vector<std::string> names{"libm.so.6", "libgcc_s.so.1"};
     const std::string release = linkedMlirVersion().substr(0, linkedMlirVersion().rfind('.'));
     for (const char *name : {"float16_utils", "apfloat_wrappers"})
-      if (const auto path = firstExisting({ULPSCOPE_LLVM_LIBRARIES},
-                                          {fmt::format("libmlir_{}.so.{}", name, release), fmt::format("libmlir_{}.so", name)}))
+      if (const auto path = firstExisting({ULPSCOPE_LLVM_LIBRARIES}, {fmt::format("libmlir_{}.so.{}", name, release),
+                                                                      fmt::format("libmlir_{}.so", name)}))
         names.push_back(*path);
     return names;
   }();
@@ -62,7 +62,8 @@ std::optional<Path> findVulkanDriver(const std::string &device) {
   uname(&system);
   if (device == "lavapipe")
     return firstExisting({"/usr/share/vulkan/icd.d"}, {fmt::format("lvp_icd.{}.json", system.machine), "lvp_icd.json"});
-  return firstExisting({"/usr/lib/chromium", "/usr/share/vulkan/icd.d", "/opt/google/chrome"}, {"vk_swiftshader_icd.json"});
+  return firstExisting({"/usr/lib/chromium", "/usr/share/vulkan/icd.d", "/opt/google/chrome"},
+                       {"vk_swiftshader_icd.json"});
 }
 
 std::optional<Path> findPoclVendors() {

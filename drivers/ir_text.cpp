@@ -24,8 +24,10 @@ size_t countLinesWith(std::string_view ir, std::string_view part) {
 
 std::vector<std::string> linesOfOp(std::string_view ir, std::string_view name) {
   const std::vector<std::string> lines = split(ir, "\n");
-  const auto first = std::ranges::find_if(lines, [&](const std::string &line) { return trimmed(line).starts_with(name); });
-  const auto last = first == lines.end() ? first : std::find(first, lines.end(), first->substr(0, first->find(name)) + "}");
+  const auto first =
+      std::ranges::find_if(lines, [&](const std::string &line) { return trimmed(line).starts_with(name); });
+  const auto last =
+      first == lines.end() ? first : std::find(first, lines.end(), first->substr(0, first->find(name)) + "}");
   if (last == lines.end())
     throw CellStop(Status::Failed, fmt::format("the lowering's output has no {}", name));
   return {first, last + 1};

@@ -50,8 +50,10 @@ std::string shapedType(const std::vector<int> &shape, const Format &format) {
 }
 
 std::string constantOp(const std::vector<int> &shape, const Format &format, Bits bits) {
-  const std::string literal = format.isFloat() ? fmt::format("0x{:0{}X}", bits, format.bytes() * 2) : valueText(format, bits);
-  return fmt::format("arith.constant {} : {}", shape.empty() ? literal : "dense<" + literal + ">", shapedType(shape, format));
+  const std::string literal =
+      format.isFloat() ? fmt::format("0x{:0{}X}", bits, format.bytes() * 2) : valueText(format, bits);
+  return fmt::format("arith.constant {} : {}", shape.empty() ? literal : "dense<" + literal + ">",
+                     shapedType(shape, format));
 }
 
 std::string mathOp(const Cell &cell, const Signature &signature, size_t resultCount,
@@ -61,7 +63,8 @@ std::string mathOp(const Cell &cell, const Signature &signature, size_t resultCo
   for (const Format *format : signature.operands)
     types.push_back(shapedType(cell.options.vector, *format));
   const bool flagged = !cell.options.fastmath.empty() && signature.operands[0]->isFloat();
-  const std::string flags = flagged ? fmt::format(" <{{fastmath = #arith.fastmath<{}>}}>", joined(cell.options.fastmath, ",")) : "";
+  const std::string flags =
+      flagged ? fmt::format(" <{{fastmath = #arith.fastmath<{}>}}>", joined(cell.options.fastmath, ",")) : "";
   return fmt::format("\"math.{}\"({}){} : ({}) -> ({})", cell.op, joined(operands, ", "), flags, joined(types, ", "),
                      joined(std::vector(resultCount, shapedType(cell.options.vector, *signature.result)), ", "));
 }
@@ -77,8 +80,8 @@ std::string KernelSource::call() const {
     names.push_back(fmt::format("%x{}", names.size()));
     types.push_back(typeOf(*format));
   }
-  return fmt::format("%y:{} = func.call @kernel({}) : ({}) -> ({})", resultCount, joined(names, ", "), joined(types, ", "),
-                     joined(std::vector(resultCount, typeOf(*signature.result)), ", "));
+  return fmt::format("%y:{} = func.call @kernel({}) : ({}) -> ({})", resultCount, joined(names, ", "),
+                     joined(types, ", "), joined(std::vector(resultCount, typeOf(*signature.result)), ", "));
 }
 
 std::string KernelSource::resultName() const { return fmt::format("%y#{}", resultIndex); }

@@ -21,7 +21,8 @@ std::filesystem::path locate(const std::string &mlirOpt) {
 /// The first lines say what went wrong; a crash's stack trace follows, with addresses that differ on every run.
 std::string diagnosticOf(const ProgramResult &result) {
   std::vector<std::string> lines = words(result.errors, "\n");
-  lines.erase(std::ranges::find_if(lines, [](const std::string &line) { return line.starts_with("PLEASE submit"); }), lines.end());
+  lines.erase(std::ranges::find_if(lines, [](const std::string &line) { return line.starts_with("PLEASE submit"); }),
+              lines.end());
   lines.resize(std::min<size_t>(lines.size(), 6));
   return joined(lines, "\n");
 }
@@ -56,7 +57,8 @@ public:
     try {
       return toolchainFor("").translate(ir);
     } catch (const PassFailure &failure) {
-      return output({sibling("mlir-translate", failure.what()), "--allow-unregistered-dialect", "--mlir-to-llvmir"}, ir);
+      return output({sibling("mlir-translate", failure.what()), "--allow-unregistered-dialect", "--mlir-to-llvmir"},
+                    ir);
     }
   }
 
@@ -69,15 +71,18 @@ public:
     }
   }
 
-  std::string compileTooNew(const std::string &llvmIr, const std::string &complaint, const CellOptions &options) override {
-    return output({sibling("llc", complaint), fmt::format("-O{}", options.optLevel), "--fp-contract=off", "--filetype=obj",
-                   "--mcpu=" + (options.cpu.empty() ? "native" : options.cpu), "--relocation-model=pic", "-o", "-"},
+  std::string compileTooNew(const std::string &llvmIr, const std::string &complaint,
+                            const CellOptions &options) override {
+    return output({sibling("llc", complaint), fmt::format("-O{}", options.optLevel), "--fp-contract=off",
+                   "--filetype=obj", "--mcpu=" + (options.cpu.empty() ? "native" : options.cpu),
+                   "--relocation-model=pic", "-o", "-"},
                   llvmIr);
   }
 
 private:
   [[noreturn]] void cannotExpress(const std::string &why) const {
-    throw CellStop(Status::Unavailable, fmt::format("{} cannot express this lowering: {}", program.filename().string(), why));
+    throw CellStop(Status::Unavailable,
+                   fmt::format("{} cannot express this lowering: {}", program.filename().string(), why));
   }
 
   std::string passAmong(const std::vector<std::string> &names) {
@@ -137,8 +142,9 @@ private:
       if (const auto found = findProgram(path.parent_path() / (tool + suffix)))
         return *found;
     }
-    throw CellStop(Status::Unavailable, fmt::format("build {} beside {}: the linked library cannot read its output ({})",
-                                                    tool, program.string(), firstLine(complaint)));
+    throw CellStop(Status::Unavailable,
+                   fmt::format("build {} beside {}: the linked library cannot read its output ({})", tool,
+                               program.string(), firstLine(complaint)));
   }
 
   std::filesystem::path program;

@@ -39,7 +39,8 @@ public:
   /// The binary of the `spirv.module` in `ir`.
   virtual std::string serialise(const std::string &ir) = 0;
   /// For LLVM IR that the linked LLVM cannot read, and says `complaint` of: an object file for the host.
-  virtual std::string compileTooNew(const std::string &llvmIr, const std::string &complaint, const CellOptions &options) = 0;
+  virtual std::string compileTooNew(const std::string &llvmIr, const std::string &complaint,
+                                    const CellOptions &options) = 0;
 
   /// Of the latest cell.
   History history;

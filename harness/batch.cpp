@@ -5,7 +5,8 @@
 
 namespace ulpscope {
 
-Batch::Batch(const Op &meaning, const Format &type, size_t capacity) : meaning(meaning), signature(meaning.signature(type)), capacity(capacity) {
+Batch::Batch(const Op &meaning, const Format &type, size_t capacity)
+    : meaning(meaning), signature(meaning.signature(type)), capacity(capacity) {
   for (const Format *format : signature.operands)
     columns.emplace_back(*format, capacity + padding);
 }
@@ -24,7 +25,8 @@ void Batch::load(std::span<const Input> inputs) {
 
 void Batch::loadConsecutive(uint32_t first, size_t count) {
   loaded = count;
-  loops::fillRamp(first, 1, static_cast<uint32_t *>(columns[0].data()), (count + loops::granule - 1) / loops::granule * loops::granule);
+  loops::fillRamp(first, 1, static_cast<uint32_t *>(columns[0].data()),
+                  (count + loops::granule - 1) / loops::granule * loops::granule);
 }
 
 void Batch::run(Kernel &kernel, Column &results) const {
@@ -35,7 +37,8 @@ void Batch::run(Kernel &kernel, Column &results) const {
     kernel.run(buffers, results.data(), (loaded + kernel.granule - 1) / kernel.granule * kernel.granule);
 }
 
-std::vector<std::optional<Bits>> resultsOf(Kernel &kernel, const Op &meaning, const Format &type, std::span<const Input> inputs) {
+std::vector<std::optional<Bits>> resultsOf(Kernel &kernel, const Op &meaning, const Format &type,
+                                           std::span<const Input> inputs) {
   Batch batch(meaning, type, inputs.size());
   Column column = batch.makeResults();
   batch.load(inputs);

@@ -29,6 +29,7 @@ private:
 };
 
 /// Nothing for an input that the kernel declined.
-std::vector<std::optional<Bits>> resultsOf(Kernel &kernel, const Op &meaning, const Format &type, std::span<const Input> inputs);
+std::vector<std::optional<Bits>> resultsOf(Kernel &kernel, const Op &meaning, const Format &type,
+                                           std::span<const Input> inputs);
 
 } // namespace ulpscope

@@ -12,7 +12,8 @@ namespace {
 
 /// A JSON string is a TOML string too.
 std::string heading(const char *section, const Cell &cell) {
-  return fmt::format("\n[[{}]]\nop = {}\ntype = {}\nlowering = {}\ndevice = {}\n", section, jsonText(cell.opLabel()), jsonText(cell.type), jsonText(cell.lowering), jsonText(cell.device));
+  return fmt::format("\n[[{}]]\nop = {}\ntype = {}\nlowering = {}\ndevice = {}\n", section, jsonText(cell.opLabel()),
+                     jsonText(cell.type), jsonText(cell.lowering), jsonText(cell.device));
 }
 
 std::string limitFor(const Result &result, const Worst &worst) {
@@ -32,12 +33,14 @@ std::string entriesFor(const Result &result) {
   if (!outcome.measured())
     return "";
   if (discrete && tally.overall().wrong != 0)
-    return heading("budget", cell) + "max_steps = 0\n" + heading("known_failure", cell) + "reason = " + jsonText(witnessText(signature, tally.overall().worst.at)) + "\n";
+    return heading("budget", cell) + "max_steps = 0\n" + heading("known_failure", cell) +
+           "reason = " + jsonText(witnessText(signature, tally.overall().worst.at)) + "\n";
   const Worst &normal = tally.in(Region::Normal).worst;
   const Worst &subnormal = tally.in(Region::Subnormal).worst;
   // So that a flushed subnormal does not set the limit for every input.
   const bool apart = subnormal.ulp > (2 * normal.ulp) + 1;
-  return heading("budget", cell) + (discrete ? "max_steps = 0\n" : limitFor(result, apart ? normal : tally.overall().worst)) +
+  return heading("budget", cell) +
+         (discrete ? "max_steps = 0\n" : limitFor(result, apart ? normal : tally.overall().worst)) +
          (apart ? heading("budget", cell) + "region = \"subnormal\"\n" + limitFor(result, subnormal) : "");
 }
 
@@ -48,15 +51,21 @@ std::string draftBudgets(const std::string &text, const Budgets &existing, const
   std::string added;
   for (const GateCase &gateCase : report.cases) {
     const Cell &cell = gateCase.result->cell;
-    const auto mentionsCell = [&](const BudgetEntry &entry) { return entry.rule.kind == Rule::Kind::Budget && entry.matches(cell); };
+    const auto mentionsCell = [&](const BudgetEntry &entry) {
+      return entry.rule.kind == Rule::Kind::Budget && entry.matches(cell);
+    };
     const bool redo = loosen && gateCase.state == GateCase::State::Failed;
-    const bool known = std::ranges::any_of(existing.knownFailures, [&](const BudgetEntry &entry) { return entry.matches(cell); });
+    const bool known =
+        std::ranges::any_of(existing.knownFailures, [&](const BudgetEntry &entry) { return entry.matches(cell); });
     if (known || (!redo && std::ranges::any_of(existing.limits, mentionsCell)))
       continue;
     added += entriesFor(*gateCase.result);
     for (const BudgetEntry &entry : existing.limits) {
-      const bool alone = entry.namesInFull(cell) && entry.selectors.contains("device") && entry.selectors.at("device").size() == 1;
-      for (size_t line = entry.firstLine; mentionsCell(entry) && alone && gateCase.result->outcome.measured() && entry.ranges.empty() && line <= entry.lastLine; ++line)
+      const bool alone =
+          entry.namesInFull(cell) && entry.selectors.contains("device") && entry.selectors.at("device").size() == 1;
+      for (size_t line = entry.firstLine; mentionsCell(entry) && alone && gateCase.result->outcome.measured() &&
+                                          entry.ranges.empty() && line <= entry.lastLine;
+           ++line)
         dropped.insert(line);
     }
   }

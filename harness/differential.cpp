@@ -24,8 +24,11 @@ struct Differences {
 
   void keep(const Disagreement &next) {
     constexpr size_t mostKept = 5;
-    const auto wider = [](const Disagreement &a, const Disagreement &b) { return std::tie(b.steps, a.input) < std::tie(a.steps, b.input); };
-    if ((widest.size() == mostKept && !wider(next, widest.back())) || std::ranges::count(widest, next.input, &Disagreement::input) != 0)
+    const auto wider = [](const Disagreement &a, const Disagreement &b) {
+      return std::tie(b.steps, a.input) < std::tie(a.steps, b.input);
+    };
+    if ((widest.size() == mostKept && !wider(next, widest.back())) ||
+        std::ranges::count(widest, next.input, &Disagreement::input) != 0)
       return;
     widest.insert(std::ranges::upper_bound(widest, next, wider), next);
     widest.resize(std::min(widest.size(), mostKept));
@@ -35,19 +38,23 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Differences, inputs, favours, widest)
 
 size_t favouredOf(Reference &reference, const Input &input, Expected &expected, const std::array<Bits, 2> &got) {
   const Format &format = *reference.signature().result;
-  const auto grade = [&](Bits bits) { return specialMismatch(format, bits, expected.want) ? 2 : canonical(format, expected.want) == bits ? 0 : 1; };
+  const auto grade = [&](Bits bits) {
+    return specialMismatch(format, bits, expected.want) ? 2 : canonical(format, expected.want) == bits ? 0 : 1;
+  };
   if (grade(got[0]) != grade(got[1]))
     return grade(got[0]) < grade(got[1]) ? 0 : 1;
   if (grade(got[0]) == 2 || !format.isFloat())
     return 2;
   // On one side of the exact value, steps decide even where both figures round alike.
-  if ((format.ordinal(got[0]) < format.ordinal(expected.want)) == (format.ordinal(got[1]) < format.ordinal(expected.want)))
+  if ((format.ordinal(got[0]) < format.ordinal(expected.want)) ==
+      (format.ordinal(got[1]) < format.ordinal(expected.want)))
     return stepsBetween(format, got[0], expected.want) < stepsBetween(format, got[1], expected.want) ? 0 : 1;
   const std::array figures{reference.figure(input, expected, got[0]), reference.figure(input, expected, got[1])};
   return figures[0] == figures[1] ? 2 : figures[0] < figures[1] ? 0 : 1;
 }
 
-void compareChunk(Reference &reference, const std::vector<Entrant> &pair, std::span<const Input> inputs, Differences &found) {
+void compareChunk(Reference &reference, const std::vector<Entrant> &pair, std::span<const Input> inputs,
+                  Differences &found) {
   const Format &format = *reference.signature().result;
   std::array<std::vector<std::optional<Bits>>, 2> results;
   for (size_t side = 0; side < 2; ++side) {
@@ -66,7 +73,8 @@ void compareChunk(Reference &reference, const std::vector<Entrant> &pair, std::s
     if (expected.skipped)
       continue;
     const bool unordered = !format.isFloat() || format.isNaN(got[0]) || format.isNaN(got[1]);
-    const Disagreement next{unordered ? UINT64_MAX : stepsBetween(format, got[0], got[1]), inputs[i], got, expected.want, favouredOf(reference, inputs[i], expected, got)};
+    const Disagreement next{unordered ? UINT64_MAX : stepsBetween(format, got[0], got[1]), inputs[i], got,
+                            expected.want, favouredOf(reference, inputs[i], expected, got)};
     ++found.favours[next.favoured];
     found.keep(next);
   }
@@ -75,16 +83,27 @@ void compareChunk(Reference &reference, const std::vector<Entrant> &pair, std::s
 Json entryFor(const Group &group, const std::vector<Outcome> &outcomes, const Differences &found) {
   const std::array sides{"a", "b", "neither"};
   const Signature signature = signatureOf(group.cells[0]);
-  Json entry{{"op", group.cells[0].opLabel()}, {"type", group.cells[0].type}, {"a", cellJson(group.cells[0], outcomes[0])}, {"b", cellJson(group.cells[1], outcomes[1])},
-             {"coverage", group.coverage.kind}, {"inputs", nullptr}, {"different", nullptr}, {"favours", nullptr}, {"widest", Json::array()}};
+  Json entry{{"op", group.cells[0].opLabel()},
+             {"type", group.cells[0].type},
+             {"a", cellJson(group.cells[0], outcomes[0])},
+             {"b", cellJson(group.cells[1], outcomes[1])},
+             {"coverage", group.coverage.kind},
+             {"inputs", nullptr},
+             {"different", nullptr},
+             {"favours", nullptr},
+             {"widest", Json::array()}};
   if (!outcomes[0].measured() || !outcomes[1].measured())
     return entry;
   entry.update({{"inputs", found.inputs}, {"different", found.favours[0] + found.favours[1] + found.favours[2]}});
   for (size_t side = 0; side < sides.size(); ++side)
     entry["favours"][sides[side]] = found.favours[side];
   for (const auto &[steps, input, got, want, favoured] : found.widest)
-    entry["widest"].push_back({{"operands", operandTexts(signature, input)}, {"a", valueText(*signature.result, got[0])}, {"b", valueText(*signature.result, got[1])},
-                               {"want", valueText(*signature.result, want)}, {"steps", steps == UINT64_MAX ? Json() : Json(steps)}, {"favours", sides[favoured]}});
+    entry["widest"].push_back({{"operands", operandTexts(signature, input)},
+                               {"a", valueText(*signature.result, got[0])},
+                               {"b", valueText(*signature.result, got[1])},
+                               {"want", valueText(*signature.result, want)},
+                               {"steps", steps == UINT64_MAX ? Json() : Json(steps)},
+                               {"favours", sides[favoured]}});
   return entry;
 }
 
@@ -111,7 +130,9 @@ Json differences(const Plan &plan, const PoolOptions &options) {
     std::ranges::transform(total.favours, part.favours, total.favours.begin(), std::plus());
     std::ranges::for_each(part.widest, [&](const Disagreement &next) { total.keep(next); });
   };
-  work.finish = [&](const Group &group, const std::vector<Outcome> &outcomes) { entries[group.position / 2] = entryFor(group, outcomes, totals[group.position]); };
+  work.finish = [&](const Group &group, const std::vector<Outcome> &outcomes) {
+    entries[group.position / 2] = entryFor(group, outcomes, totals[group.position]);
+  };
   runPlan(plan, work, options);
   return entries;
 }

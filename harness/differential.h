@@ -5,7 +5,8 @@
 
 namespace ulpscope {
 
-/// Each group of the plan has two cells. Gives an entry for each: `a`, `b`, `inputs`, `different`, `favours` and `widest`.
+/// Each group of the plan has two cells. Gives an entry for each: `a`, `b`, `inputs`, `different`, `favours` and
+/// `widest`.
 Json differences(const Plan &plan, const PoolOptions &options);
 
 } // namespace ulpscope

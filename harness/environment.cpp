@@ -30,7 +30,8 @@ void requireUsableBuild(const CellOptions &options) {
     return;
   const Reply reply = tryPipeline(options, "");
   if (reply.stop || !mentions(reply.value.get<std::string>(), "module"))
-    throw UserError("--mlir-opt {}: it cannot read and print an empty module{}", options.mlirOpt, reply.stop ? ": " + reply.stop->reason : "");
+    throw UserError("--mlir-opt {}: it cannot read and print an empty module{}", options.mlirOpt,
+                    reply.stop ? ": " + reply.stop->reason : "");
 }
 
 void requireUsableOptions(const CellOptions &options) {
@@ -41,7 +42,8 @@ void requireUsableOptions(const CellOptions &options) {
     return;
   // Any other failure is the pass's own, and belongs to the cell.
   const Reply reply = tryPipeline(options, options.pipeline);
-  if (reply.stop && (mentions(reply.stop->reason, "pipeline") || mentions(reply.stop->reason, "failed to add")) && !mentions(reply.stop->reason, "was killed"))
+  if (reply.stop && (mentions(reply.stop->reason, "pipeline") || mentions(reply.stop->reason, "failed to add")) &&
+      !mentions(reply.stop->reason, "was killed"))
     throw UserError("--pipeline {}: {}", options.pipeline, reply.stop->reason);
 }
 
@@ -58,13 +60,15 @@ Environment environmentOf(const std::vector<Cell> &cells) {
 }
 
 std::vector<DeviceState> probeDevices(const CellOptions &options) {
-  std::vector<DeviceState> states{{"cpu", true, describeCpu(options.cpu).at("cpu")}, {"compiler", true, "MLIR's constant folder"}};
+  std::vector<DeviceState> states{{"cpu", true, describeCpu(options.cpu).at("cpu")},
+                                  {"compiler", true, "MLIR's constant folder"}};
   for (const Lowering &lowering : allLowerings()) {
     for (const std::string &device : lowering.devices) {
       if (contains(namesOf(states), device))
         continue;
       const Reply reply = probe(device, options);
-      const std::string driver = reply.stop ? reply.stop->reason : reply.value.value("driver." + device, "libdevice on the CPU");
+      const std::string driver =
+          reply.stop ? reply.stop->reason : reply.value.value("driver." + device, "libdevice on the CPU");
       states.push_back({device, !reply.stop, driver});
     }
   }

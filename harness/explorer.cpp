@@ -12,12 +12,16 @@ constexpr size_t mostCellsInEval = 64;
 constexpr double mostInputsInRun = 0x1p36;
 
 std::vector<Run> runsIn(const std::string &store) {
-  return std::filesystem::exists(store) && std::filesystem::file_size(store) != 0 ? Store(store, Store::Access::Read).runs() : std::vector<Run>();
+  return std::filesystem::exists(store) && std::filesystem::file_size(store) != 0
+             ? Store(store, Store::Access::Read).runs()
+             : std::vector<Run>();
 }
 
 } // namespace
 
-Explorer::Explorer(const Settings &settings) : own(settings), workbench({1, settings.pool().timeout}) { runsIn(own.store()); }
+Explorer::Explorer(const Settings &settings) : own(settings), workbench({1, settings.pool().timeout}) {
+  runsIn(own.store());
+}
 
 Json Explorer::page(const std::string &run, const std::string &old) {
   Json data = pageData(Run{.complete = true});
@@ -40,8 +44,11 @@ Json Explorer::page(const std::string &run, const std::string &old) {
 Settings Explorer::settingsFor(const Json &request) const {
   Settings settings = own;
   for (const auto &[flag, value] : request.at("flags").items()) {
-    requireKnown("flag of a request", flag, {"op", "type", "lowering", "device", "vector", "fastmath", "ftz", "opt-level", "cpu", "constant", "inputs", "samples", "range", "label"});
-    settings.values[flag] = value.is_array() ? value.get<std::vector<std::string>>() : std::vector{value.get<std::string>()};
+    requireKnown("flag of a request", flag,
+                 {"op", "type", "lowering", "device", "vector", "fastmath", "ftz", "opt-level", "cpu", "constant",
+                  "inputs", "samples", "range", "label"});
+    settings.values[flag] =
+        value.is_array() ? value.get<std::vector<std::string>>() : std::vector{value.get<std::string>()};
   }
   return settings;
 }
@@ -77,8 +84,10 @@ Json Explorer::startRun(const Json &request) {
   const InputRequest inputs = selectInputs(settings);
   double total = 0;
   for (const Cell &cell : selectCells(settings))
-    total += inputs.kind == "exhaustive" ? static_cast<double>(InputSet(meaningOf(cell), findFormat(cell.type), inputs, cell.options.constants).size())
-                                         : 32.0 * static_cast<double>(inputs.samples);
+    total += inputs.kind == "exhaustive"
+                 ? static_cast<double>(
+                       InputSet(meaningOf(cell), findFormat(cell.type), inputs, cell.options.constants).size())
+                 : 32.0 * static_cast<double>(inputs.samples);
   if (total > mostInputsInRun)
     throw UserError("that is too much work to start from the page: select less, or use `ulpscope run`");
   std::vector<std::string> arguments{std::filesystem::read_symlink("/proc/self/exe"), "run"};
@@ -96,7 +105,9 @@ Json Explorer::progress() {
   const bool busy = running.valid() && running.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
   Json state{{"running", busy}};
   if (const std::vector<Run> runs = runsIn(own.store()); running.valid() && !runs.empty() && runs.back().id > runBefore)
-    state.update({{"id", runs.back().id}, {"planned", runs.back().planned}, {"done", Store(own.store(), Store::Access::Read).countResults(runs.back().id)}});
+    state.update({{"id", runs.back().id},
+                  {"planned", runs.back().planned},
+                  {"done", Store(own.store(), Store::Access::Read).countResults(runs.back().id)}});
   if (running.valid() && !busy && !running.get().succeeded())
     state["failure"] = trimmed(running.get().errors);
   return state;

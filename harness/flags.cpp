@@ -37,16 +37,21 @@ Flags selectionFlags() {
 }
 
 Flags workerFlags() {
-  return {{"jobs", "N", "worker processes (one for each core)"}, {"timeout", "SECONDS", "fail a cell that makes no progress for this long (60)"}};
+  return {{"jobs", "N", "worker processes (one for each core)"},
+          {"timeout", "SECONDS", "fail a cell that makes no progress for this long (60)"}};
 }
 
 Flags storeFlags() { return {{"db", "FILE", "the store (ulpscope.db)"}}; }
 
 Flags runFlags() {
-  return Flags{{"label", "TEXT", "a name for the run"}, {"shard", "I/N", "do part I of N, from 0; `merge` joins them"}} + storeFlags() + workerFlags();
+  return Flags{{"label", "TEXT", "a name for the run"},
+               {"shard", "I/N", "do part I of N, from 0; `merge` joins them"}} +
+         storeFlags() + workerFlags();
 }
 
-Flags questionFlags() { return Flags{{"op", "OP", "the op, if it is not the first word"}} + cellFlags() + workerFlags(); }
+Flags questionFlags() {
+  return Flags{{"op", "OP", "the op, if it is not the first word"}} + cellFlags() + workerFlags();
+}
 
 Flags toleranceFlags() { return {{"tolerance", "ULP", "how much a binade's worst error may grow (0.5)"}}; }
 

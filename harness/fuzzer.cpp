@@ -31,7 +31,9 @@ auto plainness(const Cell &cell, const Catch &example) {
   uint64_t sum = 0;
   for (size_t i = 0; i < signature.arity(); ++i)
     sum += complexity(*signature.operands[i], example.lanes[example.lane][i]);
-  return std::tuple(example.shape.size(), cell.options.lanes(), std::ranges::find(familiar, cell.type) - familiar.begin(), sum, cell, example.lanes, example.lane, example.laws, example.reason);
+  return std::tuple(example.shape.size(), cell.options.lanes(),
+                    std::ranges::find(familiar, cell.type) - familiar.begin(), sum, cell, example.lanes, example.lane,
+                    example.laws, example.reason);
 }
 
 Catch crashOf(const Cell &cell, const Outcome &outcome) {
@@ -44,7 +46,8 @@ class Findings {
 public:
   void add(Cell cell, const Catch &example) {
     cell.options.vector = example.shape;
-    const auto [entry, isNew] = groups.try_emplace({cell.opLabel(), cell.lowering, cell.device, example.kind, example.cause}, cell, example);
+    const auto [entry, isNew] =
+        groups.try_emplace({cell.opLabel(), cell.lowering, cell.device, example.kind, example.cause}, cell, example);
     Finding &finding = entry->second;
     if (!isNew && plainness(cell, example) < plainness(finding.cell, finding.example))
       finding = {cell, example, finding.types};
@@ -57,8 +60,8 @@ public:
     for (const auto &[key, finding] : groups) {
       // A law that breaks because another op is wrong is that op's finding, if it has one.
       const auto explains = [&cell = finding.cell](const auto &other) {
-        return other.second.cell.lowering == cell.lowering && other.second.cell.device == cell.device && other.second.example.kind == "wrong" &&
-               meaningOf(other.second.cell).shape == Op::Shape::Classification;
+        return other.second.cell.lowering == cell.lowering && other.second.cell.device == cell.device &&
+               other.second.example.kind == "wrong" && meaningOf(other.second.cell).shape == Op::Shape::Classification;
       };
       if (finding.example.kind != "law" || std::ranges::none_of(groups, explains))
         all.push_back(finding);
@@ -72,9 +75,12 @@ private:
 
 std::string describe(const Finding &finding) {
   const auto &[cell, example, types] = finding;
-  std::string text = example.kind == "crash" ? firstLine(example.reason) : witnessText(signatureOf(cell), {example.lanes[example.lane], example.got, example.want});
+  std::string text = example.kind == "crash"
+                         ? firstLine(example.reason)
+                         : witnessText(signatureOf(cell), {example.lanes[example.lane], example.got, example.want});
   if (!example.shape.empty())
-    text += fmt::format("; vector<{}>{}", vectorShapeText(example.shape), example.lanes.size() > 1 ? fmt::format(", lane {}", example.lane) : "");
+    text += fmt::format("; vector<{}>{}", vectorShapeText(example.shape),
+                        example.lanes.size() > 1 ? fmt::format(", lane {}", example.lane) : "");
   if (example.kind == "shape")
     text += "; the scalar result differs";
   if (!example.laws.empty())
@@ -84,7 +90,8 @@ std::string describe(const Finding &finding) {
 
 } // namespace
 
-FuzzOutcome fuzz(const std::vector<Cell> &cells, const TrialSettings &settings, std::optional<uint64_t> trials, std::optional<double> seconds, const PoolOptions &options) {
+FuzzOutcome fuzz(const std::vector<Cell> &cells, const TrialSettings &settings, std::optional<uint64_t> trials,
+                 std::optional<double> seconds, const PoolOptions &options) {
   const std::vector<std::vector<int>> shapes = shapesFor(cells[0].options);
   const uint64_t pass = shapes.size() * cells.size();
   const uint64_t limit = trials.value_or(seconds ? UINT64_MAX : pass);
@@ -94,7 +101,12 @@ FuzzOutcome fuzz(const std::vector<Cell> &cells, const TrialSettings &settings, 
     return cell;
   };
   KernelCache kernels(64);
-  WorkerPool pool([&](const Json &request) { return nlohmann::json(runTrial(cellOf(request["trial"]), request["trial"].get<uint64_t>() / cells.size(), settings, request["others"], kernels)); }, options);
+  WorkerPool pool(
+      [&](const Json &request) {
+        return nlohmann::json(runTrial(cellOf(request["trial"]), request["trial"].get<uint64_t>() / cells.size(),
+                                       settings, request["others"], kernels));
+      },
+      options);
   FuzzOutcome outcome;
   Findings findings;
   Progress progress(seconds.value_or(limit));
@@ -103,7 +115,8 @@ FuzzOutcome fuzz(const std::vector<Cell> &cells, const TrialSettings &settings, 
   std::map<size_t, Outcome> ends;
   double timeShown = 0;
   const auto next = [&]() -> std::optional<Json> {
-    while (again.empty() && outcome.trials < limit && stopped.size() < pass && progress.seconds() < seconds.value_or(INFINITY))
+    while (again.empty() && outcome.trials < limit && stopped.size() < pass &&
+           progress.seconds() < seconds.value_or(INFINITY))
       if (const uint64_t trial = outcome.trials++; !stopped.contains(trial % pass))
         again.push_back({{"trial", trial}, {"others", true}});
     if (again.empty())
@@ -120,7 +133,8 @@ FuzzOutcome fuzz(const std::vector<Cell> &cells, const TrialSettings &settings, 
       return;
     }
     const Outcome end = reply.stop.value_or(Outcome());
-    if (const auto [known, isNew] = ends.try_emplace(trial % cells.size(), end); end.measured() || (end.status == Status::Failed && !known->second.measured()))
+    if (const auto [known, isNew] = ends.try_emplace(trial % cells.size(), end);
+        end.measured() || (end.status == Status::Failed && !known->second.measured()))
       known->second = end;
     if (end.status == Status::Failed)
       findings.add(cell, crashOf(cell, end));
@@ -136,7 +150,8 @@ FuzzOutcome fuzz(const std::vector<Cell> &cells, const TrialSettings &settings, 
   return outcome;
 }
 
-Json saveFindings(const std::vector<Finding> &findings, const std::filesystem::path &folder, std::optional<double> maxUlp, const PoolOptions &options) {
+Json saveFindings(const std::vector<Finding> &findings, const std::filesystem::path &folder,
+                  std::optional<double> maxUlp, const PoolOptions &options) {
   Json list = Json::array();
   Workbench workbench(options);
   std::string inputs = "# Replay with --inputs-file.\n";
@@ -149,14 +164,29 @@ Json saveFindings(const std::vector<Finding> &findings, const std::filesystem::p
     json.update(witnessJson(signature, {example.lanes[example.lane], example.got, example.want}));
     if (example.kind == "crash")
       json.update({{"got", nullptr}, {"want", nullptr}, {"reason", example.reason}});
-    json.update({{"kind", example.kind}, {"description", describe(finding)}, {"options", optionsJson(cell.options)}, {"types", types}, {"laws", example.laws},
-                 {"lane", example.lane}, {"lanes", Json::array()}, {"command", cell.command("eval", json["operands"])}, {"reproducer", nullptr}});
+    json.update({{"kind", example.kind},
+                 {"description", describe(finding)},
+                 {"options", optionsJson(cell.options)},
+                 {"types", types},
+                 {"laws", example.laws},
+                 {"lane", example.lane},
+                 {"lanes", Json::array()},
+                 {"command", cell.command("eval", json["operands"])},
+                 {"reproducer", nullptr}});
     inputs += fmt::format("\n# {}: {}\n@ {} {}\n", cell.label(), example.kind, cell.op, cell.type);
     for (const Input &lane : example.lanes)
       inputs += joined(json["lanes"].emplace_back(operandTexts(signature, lane)), " ") + "\n";
-    const std::filesystem::path file = folder / joined(words(fmt::format("{} {} {} {} {}", cell.opLabel(), cell.lowering, cell.device, example.kind, example.cause), " /@:,"), "-").append(".mlir");
+    const std::filesystem::path file =
+        folder / joined(words(fmt::format("{} {} {} {} {}", cell.opLabel(), cell.lowering, cell.device, example.kind,
+                                          example.cause),
+                              " /@:,"),
+                        "-")
+                     .append(".mlir");
     try {
-      writeText(file, workbench.reproduce(cell, example.lanes, example.lane, example.kind == "ulp" ? maxUlp : std::nullopt)["text"].get<std::string>());
+      writeText(
+          file,
+          workbench.reproduce(cell, example.lanes, example.lane, example.kind == "ulp" ? maxUlp : std::nullopt)["text"]
+              .get<std::string>());
       json["reproducer"] = file.string();
     } catch (const UserError &error) {
       json["description"] = fmt::format("{}; no reproducer: {}", describe(finding), error.what());

@@ -25,9 +25,11 @@ struct FuzzOutcome {
 };
 
 /// With neither bound, each cell is tried once in each shape.
-FuzzOutcome fuzz(const std::vector<Cell> &cells, const TrialSettings &settings, std::optional<uint64_t> trials, std::optional<double> seconds, const PoolOptions &options);
+FuzzOutcome fuzz(const std::vector<Cell> &cells, const TrialSettings &settings, std::optional<uint64_t> trials,
+                 std::optional<double> seconds, const PoolOptions &options);
 
 /// Writes each finding's reproducer, and `inputs.txt`, into the folder. Returns the findings as the report has them.
-Json saveFindings(const std::vector<Finding> &findings, const std::filesystem::path &folder, std::optional<double> maxUlp, const PoolOptions &options);
+Json saveFindings(const std::vector<Finding> &findings, const std::filesystem::path &folder,
+                  std::optional<double> maxUlp, const PoolOptions &options);
 
 } // namespace ulpscope

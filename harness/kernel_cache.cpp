@@ -7,7 +7,8 @@ namespace ulpscope {
 
 Compiled KernelCache::get(const Cell &cell) {
   const std::pair key(cell, cell.options.kernel.empty() ? "" : fileHash(cell.options.kernel));
-  if (const auto found = std::ranges::find(entries, key, [](const auto &entry) { return entry.first; }); found != entries.end()) {
+  if (const auto found = std::ranges::find(entries, key, [](const auto &entry) { return entry.first; });
+      found != entries.end()) {
     entries.splice(entries.begin(), entries, found);
     return found->second;
   }

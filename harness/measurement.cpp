@@ -24,12 +24,19 @@ Json tallyMessage(const Tally &tally) {
   return Json::binary({bytes.begin(), bytes.end()});
 }
 
-Tally tallyFromMessage(const Json &message) { return decodeTally(std::string(message.get_binary().begin(), message.get_binary().end())); }
+Tally tallyFromMessage(const Json &message) {
+  return decodeTally(std::string(message.get_binary().begin(), message.get_binary().end()));
+}
 
 Run describeRun(const std::string &command, const std::vector<Cell> &cells, const Settings &settings) {
-  Run run{.label = settings.text("label"), .command = command, .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))};
-  if (settings.has("label") && (isReportPath(run.label) || run.label.find_first_not_of("0123456789") == std::string::npos || contains(std::array{"latest", "previous", "last-passed"}, run.label)))
-    throw UserError("the label '{}' could not name its run later: it reads as an id, a file or a relative name", run.label);
+  Run run{.label = settings.text("label"),
+          .command = command,
+          .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))};
+  if (settings.has("label") &&
+      (isReportPath(run.label) || run.label.find_first_not_of("0123456789") == std::string::npos ||
+       contains(std::array{"latest", "previous", "last-passed"}, run.label)))
+    throw UserError("the label '{}' could not name its run later: it reads as an id, a file or a relative name",
+                    run.label);
   run.environment = environmentOf(cells);
   for (const Flag &flag : selectionFlags())
     if (settings.has(flag.name) && flag.name != "config")
@@ -49,10 +56,14 @@ Run describeRun(const std::string &command, const Plan &plan, const Settings &se
 
 Run findResumable(Store &store, const Run &run) {
   std::vector<Run> open = store.runs();
-  std::erase_if(open, [&](const Run &other) { return other.complete || other.command != run.command || other.shard != run.shard || (!run.label.empty() && other.label != run.label); });
+  std::erase_if(open, [&](const Run &other) {
+    return other.complete || other.command != run.command || other.shard != run.shard ||
+           (!run.label.empty() && other.label != run.label);
+  });
   if (open.empty())
     throw UserError("there is no incomplete run to resume{}", run.label.empty() ? "" : " with the label " + run.label);
-  std::ranges::stable_sort(open, {}, [&](const Run &other) { return other.plan == run.plan && other.shards == run.shards; });
+  std::ranges::stable_sort(open, {},
+                           [&](const Run &other) { return other.plan == run.plan && other.shards == run.shards; });
   requireSameWork(open.back(), open.back().title(), run, "this command");
   return open.back();
 }
@@ -95,7 +106,8 @@ Measurement measure(Plan plan, Run run, Store *store, const PoolOptions &options
       const size_t position = group.position + i;
       if (!outcomes[i].measured())
         judgements[position] = {};
-      finished[position] = {group.cells[i], outcomes[i], signatureOf(group.cells[i]), group.coverage, outcomes[i].measured() ? std::move(results[position].tally) : Tally()};
+      finished[position] = {group.cells[i], outcomes[i], signatureOf(group.cells[i]), group.coverage,
+                            outcomes[i].measured() ? std::move(results[position].tally) : Tally()};
       results.erase(position);
     }
     if (store != nullptr)

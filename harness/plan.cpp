@@ -15,7 +15,8 @@ Plan::Plan(const std::vector<Cell> &selected, const Settings &settings) : oracle
   const InputRequest request = selectInputs(settings);
   const bool searching = request.kind == "search";
   for (const Cell &cell : selected) {
-    const bool alike = !groups.empty() && groups.back().cells[0].opLabel() == cell.opLabel() && groups.back().cells[0].type == cell.type;
+    const bool alike = !groups.empty() && groups.back().cells[0].opLabel() == cell.opLabel() &&
+                       groups.back().cells[0].type == cell.type;
     if (!alike) {
       const InputSet inputs(meaningOf(cell), findFormat(cell.type), request, cell.options.constants, cell.op);
       groups.push_back({inputs, {inputs.coverage(), inputs.ranges(), inputs.identity()}});
@@ -26,7 +27,8 @@ Plan::Plan(const std::vector<Cell> &selected, const Settings &settings) : oracle
   }
   std::erase_if(groups, [](const Group &group) { return group.inputs.size() == 0; });
   if (groups.empty())
-    throw UserError("{} has no input for the selected ops, types and ranges", request.fileName.empty() ? "--inputs " + request.kind : request.fileName);
+    throw UserError("{} has no input for the selected ops, types and ranges",
+                    request.fileName.empty() ? "--inputs " + request.kind : request.fileName);
 
   size_t position = 0;
   for (Group &group : groups) {
@@ -34,7 +36,9 @@ Plan::Plan(const std::vector<Cell> &selected, const Settings &settings) : oracle
     const uint64_t size = group.inputs.size();
     // A search cannot be cut up. Shards take whole ones in an order that spreads each lowering over them all.
     group.begin = searching ? 0 : size * shard / shards;
-    group.end = !searching ? size * (shard + 1) / shards : (group.position + (group.position / shards)) % shards == shard ? size : 0;
+    group.end = !searching                                                       ? size * (shard + 1) / shards
+                : (group.position + (group.position / shards)) % shards == shard ? size
+                                                                                 : 0;
     for (Cell cell : group.cells) {
       // The environment identifies these files by their content.
       cell.options.mlirOpt = cell.options.libdevice = cell.options.kernel = "";

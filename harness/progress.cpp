@@ -21,7 +21,8 @@ void Progress::advance(double amount, const std::string &doing) {
     return;
   shownAt = now;
   const auto left = static_cast<long>(now * std::max(total - done, 0.0) / done);
-  const std::string line = fmt::format("{:3.0f}%  about {}:{:02} left  {}", 100 * std::min(done / total, 1.0), left / 60, left % 60, doing);
+  const std::string line =
+      fmt::format("{:3.0f}%  about {}:{:02} left  {}", 100 * std::min(done / total, 1.0), left / 60, left % 60, doing);
   std::cerr << (terminal ? "\r\033[K" + line.substr(0, 79) : line + "\n");
 }
 

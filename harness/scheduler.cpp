@@ -10,7 +10,8 @@ namespace ulpscope {
 namespace {
 
 bool inBlocks(const Plan &plan, const Group &group) {
-  return group.coverage.kind == "exhaustive" && group.inputs.size() > 1 << 16 && BlockReference::serves(plan.referenceFor(group));
+  return group.coverage.kind == "exhaustive" && group.inputs.size() > 1 << 16 &&
+         BlockReference::serves(plan.referenceFor(group));
 }
 
 class Scheduler {
@@ -77,7 +78,8 @@ public:
     }
     const auto inputs = static_cast<double>(piece["end"].get<uint64_t>() - piece["begin"].get<uint64_t>());
     const bool last = --state.unfinished == 0 && index < upcoming;
-    progress.advance((inputs * state.inputCost) + (last ? compileCost : 0), group.cells[0].opLabel() + " " + group.cells[0].type);
+    progress.advance((inputs * state.inputCost) + (last ? compileCost : 0),
+                     group.cells[0].opLabel() + " " + group.cells[0].type);
     if (last)
       work.finish(group, state.outcomes);
   }
@@ -99,7 +101,8 @@ private:
     double total = 0;
     for (const Group &group : plan.groups) {
       const bool quick = inBlocks(plan, group);
-      const uint64_t pieceSize = group.coverage.kind == "search" ? group.inputs.size() : uint64_t{1} << (quick ? 24 : 22);
+      const uint64_t pieceSize =
+          group.coverage.kind == "search" ? group.inputs.size() : uint64_t{1} << (quick ? 24 : 22);
       states.push_back({std::vector<Outcome>(group.cells.size()), group.begin, pieceSize, quick ? 0.05 : 1});
       total += compileCost + (static_cast<double>(group.end - group.begin) * states.back().inputCost);
     }
@@ -129,7 +132,8 @@ private:
 void runPlan(const Plan &plan, const PieceWork &work, const PoolOptions &options) {
   Scheduler scheduler(plan, work);
   WorkerPool([&](const Json &piece) { return scheduler.perform(piece); }, options)
-      .drain([&] { return scheduler.next(); }, [&](const Json &piece, const Reply &reply) { scheduler.done(piece, reply); });
+      .drain([&] { return scheduler.next(); },
+             [&](const Json &piece, const Reply &reply) { scheduler.done(piece, reply); });
 }
 
 } // namespace ulpscope

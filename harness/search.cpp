@@ -3,7 +3,8 @@
 namespace ulpscope {
 namespace {
 
-/// The worst input so far in each small cell of the input space. Keeping many stops one peak from taking all the budget.
+/// The worst input so far in each small cell of the input space. Keeping many stops one peak from taking all the
+/// budget.
 class Leads {
 public:
   explicit Leads(const Signature &signature) : signature(signature) {}
@@ -12,7 +13,8 @@ public:
     const Format &format = *signature.result;
     if (expected.skipped || specialMismatch(format, got, expected.want) || (format.isFloat() && !format.isFinite(got)))
       return;
-    const double error = format.isFloat() ? figureBounds(format, expected, got).high : static_cast<double>(got != expected.want);
+    const double error =
+        format.isFloat() ? figureBounds(format, expected, got).high : static_cast<double>(got != expected.want);
     Region &region = regions[static_cast<size_t>(expected.region)];
     if (error < region.floor)
       return;
@@ -40,7 +42,9 @@ public:
     const auto &ranked = regions[random.oneIn(8) ? 1 : 0].ranked;
     if (ranked.empty())
       return std::nullopt;
-    Input input = ranked[random.below(std::min<uint64_t>(ranked.size(), uint64_t{2} << random.below(std::bit_width(mostLeads))))].second.at.input;
+    Input input =
+        ranked[random.below(std::min<uint64_t>(ranked.size(), uint64_t{2} << random.below(std::bit_width(mostLeads))))]
+            .second.at.input;
     const size_t surely = random.below(signature.arity());
     for (size_t i = 0; i < signature.arity(); ++i) {
       const int64_t radius = int64_t{1} << random.between(std::min(widthOf(i) / 4, 10), std::min(widthOf(i) + 1, 60));

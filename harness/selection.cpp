@@ -12,15 +12,20 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-Names listOr(const Settings &settings, const std::string &flag, const Names &otherwise) { return settings.has(flag) ? settings.list(flag) : otherwise; }
+Names listOr(const Settings &settings, const std::string &flag, const Names &otherwise) {
+  return settings.has(flag) ? settings.list(flag) : otherwise;
+}
 
 bool inFamily(const Op &op, const std::string &family) {
-  return family == "all" || (family == "unary" && op.arity == 1 && op.shape != Op::Shape::Integer) || (family == "classification" && op.shape == Op::Shape::Classification);
+  return family == "all" || (family == "unary" && op.arity == 1 && op.shape != Op::Shape::Integer) ||
+         (family == "classification" && op.shape == Op::Shape::Classification);
 }
 
 /// Whether the op can take the constants, ranges and inputs file that were given.
 bool suits(const Op &op, const Settings &settings, const CellOptions &options) {
-  const auto fractional = [](const std::string &text) { return text.find_first_not_of("+-0123456789:") != std::string::npos; };
+  const auto fractional = [](const std::string &text) {
+    return text.find_first_not_of("+-0123456789:") != std::string::npos;
+  };
   Names values = settings.all("range");
   values.resize(std::max(values.size(), options.constants.empty() ? 0 : options.constants.rbegin()->first + 1));
   for (const auto &[index, value] : options.constants)
@@ -41,30 +46,42 @@ std::vector<const Op *> selectOps(const Settings &settings, const Defaults &defa
   for (const Op &op : allOps()) {
     if (contains(names, op.name) && (settings.all("range").size() > op.arity || options.constants.size() >= op.arity ||
                                      (!options.constants.empty() && options.constants.rbegin()->first >= op.arity)))
-      throw UserError("{} has {} operand{}: --range is given once for each, and --constant counts them from 0 and must leave one free", op.name, op.arity, op.arity == 1 ? "" : "s");
-    if (contains(names, op.name) || (suits(op, settings, options) && std::ranges::any_of(names, [&](const std::string &name) { return inFamily(op, name); })))
+      throw UserError("{} has {} operand{}: --range is given once for each, and --constant counts them from 0 and must "
+                      "leave one free",
+                      op.name, op.arity, op.arity == 1 ? "" : "s");
+    if (contains(names, op.name) ||
+        (suits(op, settings, options) &&
+         std::ranges::any_of(names, [&](const std::string &name) { return inFamily(op, name); })))
       ops.push_back(&op);
   }
   return ops;
 }
 
 /// Pairs of lowering and device.
-std::vector<std::pair<std::string, std::string>> selectTargets(const Settings &settings, const Defaults &defaults, const CellOptions &options) {
-  Names lowerings = listOr(settings, "lowering", !options.pipeline.empty() ? Names{"custom"} : !options.kernel.empty() ? Names{"llvm"} : defaults.lowerings);
+std::vector<std::pair<std::string, std::string>> selectTargets(const Settings &settings, const Defaults &defaults,
+                                                               const CellOptions &options) {
+  Names lowerings = listOr(settings, "lowering",
+                           !options.pipeline.empty() ? Names{"custom"}
+                           : !options.kernel.empty() ? Names{"llvm"}
+                                                     : defaults.lowerings);
   const Names devices = listOr(settings, "device", defaults.devices);
   for (const std::string &name : lowerings)
     if (name != "all")
       findLowering(name);
-  if (contains(lowerings, "custom") ? options.pipeline.empty() : !options.pipeline.empty() && !contains(lowerings, "all"))
+  if (contains(lowerings, "custom") ? options.pipeline.empty()
+                                    : !options.pipeline.empty() && !contains(lowerings, "all"))
     throw UserError("the lowering custom and --pipeline need each other");
   std::vector<std::pair<std::string, std::string>> targets;
   Names known{"all"};
   for (const Lowering &lowering : allLowerings()) {
     known.insert(known.end(), lowering.devices.begin(), lowering.devices.end());
     Names chosen = contains(devices, "all") ? lowering.devices : Names();
-    std::ranges::copy_if(devices, std::back_inserter(chosen), [&](const std::string &device) { return lowering.runsOn(device) && !contains(chosen, device); });
+    std::ranges::copy_if(devices, std::back_inserter(chosen), [&](const std::string &device) {
+      return lowering.runsOn(device) && !contains(chosen, device);
+    });
     const bool named = contains(lowerings, lowering.name);
-    const bool implied = lowerings.empty() ? lowering.byDefault || contains(devices, "compiler") : contains(lowerings, "all");
+    const bool implied =
+        lowerings.empty() ? lowering.byDefault || contains(devices, "compiler") : contains(lowerings, "all");
     if (!named && (!implied || (lowering.name == "custom" && options.pipeline.empty())))
       continue;
     for (const std::string &device : chosen.empty() && (named || devices.empty()) ? Names{lowering.devices[0]} : chosen)
@@ -99,8 +116,10 @@ Cell kernelCell(const Settings &settings, CellOptions options) {
   else if (!findOp(name).results.empty())
     throw UserError("a kernel gives one result, and {} has several", name);
   const Signature wanted = signatureOf(cell);
-  if (!meaningOf(cell).takes(type) || wanted.operands != kernel.signature.operands || wanted.result != kernel.signature.result)
-    throw UserError("{}: the kernel's arguments or result are not those of {}, which takes {} and gives {}", kernel.place, name, wanted.arity(), wanted.result->name);
+  if (!meaningOf(cell).takes(type) || wanted.operands != kernel.signature.operands ||
+      wanted.result != kernel.signature.result)
+    throw UserError("{}: the kernel's arguments or result are not those of {}, which takes {} and gives {}",
+                    kernel.place, name, wanted.arity(), wanted.result->name);
   return cell;
 }
 
@@ -120,7 +139,8 @@ std::vector<Cell> selectSubjects(const Settings &settings, const Defaults &defau
         if (op->takes(type) && (contains(types, type.name) || contains(types, "all")))
           subjects.push_back({.op = op->name, .result = result, .type = std::string(type.name), .options = options});
     if (subjects.size() == before && contains(settings.list("op"), op->name))
-      throw UserError("{} takes {} types, not {}", op->name, op->shape == Op::Shape::Integer ? "integer" : "float", joined(types, ","));
+      throw UserError("{} takes {} types, not {}", op->name, op->shape == Op::Shape::Integer ? "integer" : "float",
+                      joined(types, ","));
   }
   return subjects;
 }
@@ -140,7 +160,11 @@ CellOptions selectOptions(const Settings &settings) {
     options.vector = parseVectorShape(settings.text("vector"));
   for (const std::string &constant : settings.all("constant")) {
     const size_t equals = constant.find('=');
-    if (equals == std::string::npos || !options.constants.emplace(parseCount("an operand's index", constant.substr(0, equals), 0, maxOperands - 1), constant.substr(equals + 1)).second)
+    if (equals == std::string::npos ||
+        !options.constants
+             .emplace(parseCount("an operand's index", constant.substr(0, equals), 0, maxOperands - 1),
+                      constant.substr(equals + 1))
+             .second)
       throw UserError("--constant {}: write INDEX=VALUE, once for an operand", constant);
   }
   if (!options.libdevice.empty() && !std::filesystem::is_regular_file(options.libdevice))

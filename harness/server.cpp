@@ -15,7 +15,8 @@ namespace {
 bool isForeign(const httplib::Request &request, int port) {
   const std::array hosts{fmt::format("127.0.0.1:{}", port), fmt::format("localhost:{}", port)};
   const std::string host = request.get_header_value("Host");
-  return !contains(hosts, host) || (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host);
+  return !contains(hosts, host) ||
+         (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host);
 }
 
 void refuse(httplib::Response &response, int status, const std::string &why) {
@@ -47,22 +48,31 @@ void serveExplorer(const Settings &settings, int port, const std::function<void(
   server.set_payload_max_length(limits::requestBytes);
   // The body of a refused request is left unread, and must not be taken for the next request.
   server.set_keep_alive_max_count(1);
-  server.set_default_headers({{"X-Frame-Options", "DENY"}, {"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
+  server.set_default_headers(
+      {{"X-Frame-Options", "DENY"}, {"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
   server.set_pre_routing_handler([&](const httplib::Request &request, httplib::Response &response) {
     if (isForeign(request, port))
       refuse(response, 403, "only this machine's own page may ask");
-    else if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") || (request.method != "GET" && !request.has_header("Content-Length")))
+    else if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
+             (request.method != "GET" && !request.has_header("Content-Length")))
       refuse(response, 411, "a request must be plain, with a Content-Length");
-    return response.body.empty() ? httplib::Server::HandlerResponse::Unhandled : httplib::Server::HandlerResponse::Handled;
+    return response.body.empty() ? httplib::Server::HandlerResponse::Unhandled
+                                 : httplib::Server::HandlerResponse::Handled;
   });
   server.Get("/", [&](const httplib::Request &request, httplib::Response &response) {
-    respond(response, "text/html; charset=utf-8", [&] { return htmlPage(explorer.page(request.get_param_value("run"), request.get_param_value("old"))); });
+    respond(response, "text/html; charset=utf-8",
+            [&] { return htmlPage(explorer.page(request.get_param_value("run"), request.get_param_value("old"))); });
   });
   server.Post("/api/([a-z]+)", [&](const httplib::Request &request, httplib::Response &response) {
-    const auto shallow = [](int depth, Json::parse_event_t, const Json &) { return depth < 8 ? true : throw UserError("the request is nested too deeply"); };
-    respond(response, "application/json", [&] { return jsonText(explorer.answer(request.matches[1], Json::parse(request.body, shallow))); });
+    const auto shallow = [](int depth, Json::parse_event_t, const Json &) {
+      return depth < 8 ? true : throw UserError("the request is nested too deeply");
+    };
+    respond(response, "application/json",
+            [&] { return jsonText(explorer.answer(request.matches[1], Json::parse(request.body, shallow))); });
   });
-  const int bound = port == 0 ? server.bind_to_any_port("127.0.0.1") : server.bind_to_port("127.0.0.1", port) ? port : -1;
+  const int bound = port == 0                                ? server.bind_to_any_port("127.0.0.1")
+                    : server.bind_to_port("127.0.0.1", port) ? port
+                                                             : -1;
   if (bound < 0)
     throw UserError("cannot listen on port {}: {}; choose another with --port", port, std::strerror(errno));
   port = bound;

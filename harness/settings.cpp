@@ -16,7 +16,9 @@ std::string Settings::text(const std::string &flag, const std::string &otherwise
   return given.empty() ? otherwise : given[0];
 }
 
-std::vector<std::string> Settings::all(const std::string &flag) const { return has(flag) ? values.at(flag) : std::vector<std::string>(); }
+std::vector<std::string> Settings::all(const std::string &flag) const {
+  return has(flag) ? values.at(flag) : std::vector<std::string>();
+}
 
 std::vector<std::string> Settings::list(const std::string &flag) const {
   std::vector<std::string> names;
@@ -32,7 +34,9 @@ uint64_t Settings::count(const std::string &flag, uint64_t otherwise, uint64_t l
   return has(flag) ? parseCount("--" + flag, text(flag), least, most) : otherwise;
 }
 
-std::optional<double> Settings::optionalAmount(const std::string &flag) const { return has(flag) ? std::optional(parseAmount("--" + flag, text(flag))) : std::nullopt; }
+std::optional<double> Settings::optionalAmount(const std::string &flag) const {
+  return has(flag) ? std::optional(parseAmount("--" + flag, text(flag))) : std::nullopt;
+}
 
 PoolOptions Settings::pool() const {
   cpu_set_t allowed;

@@ -18,7 +18,8 @@ size_t chunkFor(const std::vector<Entrant> &entrants) {
 } // namespace
 
 Sweep::Sweep(Reference &reference, const std::vector<Entrant> &entrants)
-    : reference(reference), chunkSize(chunkFor(entrants)), batch(reference.op(), *reference.signature().operands[0], chunkSize), expected(blockSize) {
+    : reference(reference), chunkSize(chunkFor(entrants)),
+      batch(reference.op(), *reference.signature().operands[0], chunkSize), expected(blockSize) {
   lanes.reserve(entrants.size());
   for (const Entrant &entrant : entrants)
     lanes.push_back({entrant, Scorer(reference), RuleJudge(reference, entrant.rules), batch.makeResults()});

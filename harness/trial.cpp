@@ -43,12 +43,14 @@ std::vector<Input> trialInputs(const Cell &cell, uint64_t round, InputRequest re
 class Trial {
 public:
   Trial(const Cell &cell, const TrialSettings &settings, bool others, KernelCache &kernels)
-      : cell(cell), settings(settings), others(others), kernels(kernels), reference(meaningOf(cell), findFormat(cell.type), settings.oracle, cell.options),
+      : cell(cell), settings(settings), others(others), kernels(kernels),
+        reference(meaningOf(cell), findFormat(cell.type), settings.oracle, cell.options),
         signature(reference.signature()), scalar(cell) {
     scalar.options.vector.clear();
     for (size_t i = 0; i < signature.arity(); ++i) {
       const auto &ranges = settings.inputs.ranges;
-      bounds.push_back(i < ranges.size() ? parseRange(*signature.operands[i], ranges[i]) : wholeRange(*signature.operands[i]));
+      bounds.push_back(i < ranges.size() ? parseRange(*signature.operands[i], ranges[i])
+                                         : wholeRange(*signature.operands[i]));
     }
   }
 
@@ -66,7 +68,8 @@ public:
       if (found.kind.empty() && !laws[i].empty() && !expected[i].skipped)
         found = {.kind = "law", .cause = laws[i][0], .got = results[i].value_or(0), .want = expected[i].want};
       const auto known = simplest.find(found.kind + found.cause);
-      if (found.kind.empty() || (known != simplest.end() && !simpler(inputs[i], known->second.lanes[known->second.lane])))
+      if (found.kind.empty() ||
+          (known != simplest.end() && !simpler(inputs[i], known->second.lanes[known->second.lane])))
         continue;
       found.shape = cell.options.vector;
       found.lane = i % width;
@@ -85,13 +88,17 @@ public:
 
 private:
   /// Fast-math flags let two shapes of an inexact op differ.
-  bool comparesShapes() const { return others && scalar != cell && cell.options.kernel.empty() && (cell.options.fastmath.empty() || reference.op().isExact); }
+  bool comparesShapes() const {
+    return others && scalar != cell && cell.options.kernel.empty() &&
+           (cell.options.fastmath.empty() || reference.op().isExact);
+  }
 
   /// Nothing from another kernel that cannot be measured.
   Results resultsFor(const Cell &which, std::span<const Input> inputs) {
     activity()->blame(which == cell ? 0 : 1);
     const Compiled code = kernels.get(which);
-    return code.kernel || which == cell ? resultsOf(code.require(), meaningOf(which), findFormat(cell.type), inputs) : Results(inputs.size());
+    return code.kernel || which == cell ? resultsOf(code.require(), meaningOf(which), findFormat(cell.type), inputs)
+                                        : Results(inputs.size());
   }
 
   std::vector<std::vector<std::string>> brokenLaws(const std::vector<Input> &inputs, const Results &own) {
@@ -101,7 +108,9 @@ private:
     const auto sibling = [&](const std::string &op) {
       Cell other = cell;
       other.op = op;
-      return op == cell.op ? own : others && cell.options.kernel.empty() ? resultsFor(other, inputs) : Results(inputs.size());
+      return op == cell.op                           ? own
+             : others && cell.options.kernel.empty() ? resultsFor(other, inputs)
+                                                     : Results(inputs.size());
     };
     std::vector<Input> negated = inputs;
     for (Input &input : negated)
@@ -109,7 +118,9 @@ private:
     const Results flipped = resultsFor(cell, negated);
     const std::array kinds{sibling("isnan"), sibling("isinf"), sibling("isfinite"), sibling("isnormal")};
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const auto answering = [&](Bits answer) { return std::count_if(kinds.begin(), kinds.end() - 1, [&](const Results &kind) { return kind[i] == answer; }); };
+      const auto answering = [&](Bits answer) {
+        return std::count_if(kinds.begin(), kinds.end() - 1, [&](const Results &kind) { return kind[i] == answer; });
+      };
       if (own[i] && flipped[i] && own[i] != flipped[i])
         broken[i].emplace_back("the sign does not matter");
       if (cell.op != "isnormal" && (answering(1) > 1 || answering(0) == 3))
@@ -140,9 +151,11 @@ private:
       found.cause = ordinary ? "ordinary operands" : "special operands";
     } else if (found.got != found.want && reference.op().isExact) {
       found.kind = "wrong";
-    } else if (found.got != found.want && settings.maxUlp && reference.figure(input, expected, *result) > *settings.maxUlp) {
+    } else if (found.got != found.want && settings.maxUlp &&
+               reference.figure(input, expected, *result) > *settings.maxUlp) {
       found.kind = "ulp";
-    } else if (scalarResult && canonical(format, *scalarResult) != found.got && faultAt(input, expected, scalarResult, {}).kind.empty()) {
+    } else if (scalarResult && canonical(format, *scalarResult) != found.got &&
+               faultAt(input, expected, scalarResult, {}).kind.empty()) {
       // Where the scalar kernel is at fault, its own trial says so.
       found.kind = "shape";
     }
@@ -163,8 +176,9 @@ private:
   bool tryInstead(Catch &found, Catch changed) {
     const Input input = changed.lanes[changed.lane];
     Expected expected = reference.expect(input);
-    const Catch now = faultAt(input, expected, resultsFor(changed.shape.empty() ? scalar : cell, changed.lanes)[changed.lane],
-                              found.kind == "shape" ? resultsFor(scalar, {&input, 1})[0] : std::nullopt);
+    const Catch now =
+        faultAt(input, expected, resultsFor(changed.shape.empty() ? scalar : cell, changed.lanes)[changed.lane],
+                found.kind == "shape" ? resultsFor(scalar, {&input, 1})[0] : std::nullopt);
     if (now.kind != found.kind || now.cause != found.cause)
       return false;
     changed.got = now.got;
@@ -178,7 +192,8 @@ private:
     for (const Bits value : simplerValues(type, found.lanes[lane][operand])) {
       Catch changed = found;
       changed.lanes[lane][operand] = value;
-      if (bounds[operand].contains(type, value) && !cell.options.constants.contains(operand) && tryInstead(found, changed))
+      if (bounds[operand].contains(type, value) && !cell.options.constants.contains(operand) &&
+          tryInstead(found, changed))
         return true;
     }
     return false;
@@ -214,7 +229,8 @@ private:
 
 } // namespace
 
-std::vector<Catch> runTrial(const Cell &cell, uint64_t round, const TrialSettings &settings, bool others, KernelCache &kernels) {
+std::vector<Catch> runTrial(const Cell &cell, uint64_t round, const TrialSettings &settings, bool others,
+                            KernelCache &kernels) {
   activity()->blame(0);
   kernels.get(cell).require();
   return Trial(cell, settings, others, kernels).run(trialInputs(cell, round, settings.inputs));

@@ -32,6 +32,7 @@ struct TrialSettings {
 
 /// In a worker. Only `cell`'s own crash is blamed on place 0. Without `others`, no second kernel is compiled: neither
 /// the scalar one nor those that the laws need.
-std::vector<Catch> runTrial(const Cell &cell, uint64_t round, const TrialSettings &settings, bool others, KernelCache &kernels);
+std::vector<Catch> runTrial(const Cell &cell, uint64_t round, const TrialSettings &settings, bool others,
+                            KernelCache &kernels);
 
 } // namespace ulpscope

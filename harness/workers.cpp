@@ -67,7 +67,8 @@ Json answer(const WorkerPool::Handler &handler, const Json &request) {
   while (const auto request = receiveMessage(STDIN_FILENO)) {
     activity()->blame(-1);
     activity()->enter("starting");
-    if (ftruncate(STDERR_FILENO, 0) != 0 || lseek(STDERR_FILENO, 0, SEEK_SET) != 0 || !sendMessage(STDIN_FILENO, answer(handler, *request)))
+    if (ftruncate(STDERR_FILENO, 0) != 0 || lseek(STDERR_FILENO, 0, SEEK_SET) != 0 ||
+        !sendMessage(STDIN_FILENO, answer(handler, *request)))
       break;
   }
   _exit(0);
@@ -146,7 +147,10 @@ private:
 
   Reply failure(const std::string &what) const {
     constexpr size_t mostBytes = 2000;
-    return {{}, Outcome{Status::Failed, trimmed(fmt::format("{} while {}\n{}", what, shared->stage.data(), contentOf(log).substr(0, mostBytes)))}, shared->cell};
+    return {{},
+            Outcome{Status::Failed, trimmed(fmt::format("{} while {}\n{}", what, shared->stage.data(),
+                                                        contentOf(log).substr(0, mostBytes)))},
+            shared->cell};
   }
 
   Descriptor log;
@@ -156,11 +160,13 @@ private:
   double idleSeconds = 0;
 };
 
-WorkerPool::WorkerPool(Handler handler, PoolOptions options) : handler(std::move(handler)), options(options), workers(options.jobs) {}
+WorkerPool::WorkerPool(Handler handler, PoolOptions options)
+    : handler(std::move(handler)), options(options), workers(options.jobs) {}
 
 WorkerPool::~WorkerPool() = default;
 
-void WorkerPool::drain(const std::function<std::optional<Json>()> &next, const std::function<void(const Json &, Reply)> &done) {
+void WorkerPool::drain(const std::function<std::optional<Json>()> &next,
+                       const std::function<void(const Json &, Reply)> &done) {
   const auto busy = [](const std::unique_ptr<Worker> &worker) { return worker && worker->request; };
   try {
     while (true) {
@@ -184,11 +190,14 @@ void WorkerPool::drain(const std::function<std::optional<Json>()> &next, const s
 void WorkerPool::awaitReplies(const std::function<void(const Json &, Reply)> &done) {
   constexpr int tickMilliseconds = 100;
   std::vector<pollfd> sockets(workers.size());
-  std::ranges::transform(workers, sockets.begin(), [](const auto &worker) { return pollfd{worker && worker->request ? worker->socket.get() : -1, POLLIN, 0}; });
+  std::ranges::transform(workers, sockets.begin(), [](const auto &worker) {
+    return pollfd{worker && worker->request ? worker->socket.get() : -1, POLLIN, 0};
+  });
   const auto start = std::chrono::steady_clock::now();
   poll(sockets.data(), sockets.size(), tickMilliseconds);
   // Capped, so that time spent suspended is not taken for a hang.
-  const double waited = std::min(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), tickMilliseconds / 500.0);
+  const double waited = std::min(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+                                 tickMilliseconds / 500.0);
   if (interrupted != 0) {
     interrupted = 0;
     throw UserError("interrupted");
@@ -197,7 +206,8 @@ void WorkerPool::awaitReplies(const std::function<void(const Json &, Reply)> &do
     if (sockets[i].fd < 0)
       continue;
     Worker &worker = *workers[i];
-    if (std::optional<Reply> reply = sockets[i].revents != 0 ? worker.collect() : worker.afterWaiting(waited, options.timeout))
+    if (std::optional<Reply> reply =
+            sockets[i].revents != 0 ? worker.collect() : worker.afterWaiting(waited, options.timeout))
       done(std::exchange(worker.request, std::nullopt).value_or(Json()), std::move(*reply));
   }
 }
@@ -205,14 +215,15 @@ void WorkerPool::awaitReplies(const std::function<void(const Json &, Reply)> &do
 std::vector<Reply> WorkerPool::askAll(const std::vector<Json> &requests) {
   std::vector<Reply> replies(requests.size());
   size_t asked = 0;
-  drain([&]() -> std::optional<Json> {
-          if (asked == requests.size())
-            return std::nullopt;
-          Json request = requests[asked];
-          request["place"] = asked++;
-          return request;
-        },
-        [&](const Json &request, Reply reply) { replies[request["place"]] = std::move(reply); });
+  drain(
+      [&]() -> std::optional<Json> {
+        if (asked == requests.size())
+          return std::nullopt;
+        Json request = requests[asked];
+        request["place"] = asked++;
+        return request;
+      },
+      [&](const Json &request, Reply reply) { replies[request["place"]] = std::move(reply); });
   return replies;
 }
 

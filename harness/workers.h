@@ -35,7 +35,8 @@ public:
   ~WorkerPool();
 
   /// Keeps the workers busy until `next` has nothing and all have replied.
-  void drain(const std::function<std::optional<Json>()> &next, const std::function<void(const Json &request, Reply)> &done);
+  void drain(const std::function<std::optional<Json>()> &next,
+             const std::function<void(const Json &request, Reply)> &done);
   /// The replies, in order.
   std::vector<Reply> askAll(const std::vector<Json> &requests);
 

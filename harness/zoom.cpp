@@ -17,7 +17,8 @@ Json zoomInto(Kernel &kernel, Reference &reference, const Range &range) {
   Random random(range.low);
   for (size_t i = 0; i < inputs.size(); ++i) {
     const __int128_t from = space * i / inputs.size();
-    inputs[i] = {type.fromRank(static_cast<int64_t>(type.rank(range.low) + from + random.below((space * (i + 1) / inputs.size()) - from)))};
+    inputs[i] = {type.fromRank(
+        static_cast<int64_t>(type.rank(range.low) + from + random.below((space * (i + 1) / inputs.size()) - from)))};
   }
   const std::vector<std::optional<Bits>> results = resultsOf(kernel, reference.op(), type, inputs);
   std::vector<Expected> expected(inputs.size());
@@ -28,7 +29,9 @@ Json zoomInto(Kernel &kernel, Reference &reference, const Range &range) {
       return -2;
     if (specialMismatch(format, *got, expected[i].want))
       return INFINITY;
-    return !format.isFloat() ? static_cast<double>(*got != expected[i].want) : format.isFinite(*got) ? figureBounds(format, expected[i], *got).high : -1;
+    return !format.isFloat()       ? static_cast<double>(*got != expected[i].want)
+           : format.isFinite(*got) ? figureBounds(format, expected[i], *got).high
+                                   : -1;
   };
   Json points = Json::array();
   const size_t parts = std::min(inputs.size(), mostPoints);
@@ -41,11 +44,15 @@ Json zoomInto(Kernel &kernel, Reference &reference, const Range &range) {
     const Bits got = results[worst].value_or(0);
     const Verdict verdict = reference.judge(inputs[worst], expected[worst], got);
     Json point = witnessJson(reference.signature(), {inputs[worst], got, verdict.want});
-    point.update({{"rank", std::to_string(type.rank(inputs[worst][0]))}, {"ulp", verdict.ulp.value_or(verdict.wrong ? 1 : 0)},
+    point.update({{"rank", std::to_string(type.rank(inputs[worst][0]))},
+                  {"ulp", verdict.ulp.value_or(verdict.wrong ? 1 : 0)},
                   {"special", verdict.special ? Json(specialName(*verdict.special)) : Json()}});
     points.push_back(point);
   }
-  return {{"exhaustive", space <= mostInputs}, {"inputs", inputs.size()}, {"points", points}, {"modelled", kernel.modelled}};
+  return {{"exhaustive", space <= mostInputs},
+          {"inputs", inputs.size()},
+          {"points", points},
+          {"modelled", kernel.modelled}};
 }
 
 } // namespace ulpscope

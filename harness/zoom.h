@@ -8,8 +8,8 @@
 
 namespace ulpscope {
 
-/// `exhaustive`, `inputs`, and `points`: for each of up to 512 parts, the `rank`, `ulp`, `special`, `operands`, `got` and
-/// `want` of its worst input.
+/// `exhaustive`, `inputs`, and `points`: for each of up to 512 parts, the `rank`, `ulp`, `special`, `operands`, `got`
+/// and `want` of its worst input.
 Json zoomInto(Kernel &kernel, Reference &reference, const Range &range);
 
 } // namespace ulpscope

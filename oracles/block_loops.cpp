@@ -98,7 +98,9 @@ inline uint64_t digestFloats(uint32_t firstInput, const uint32_t *results, size_
 }
 
 inline uint64_t digestBytes(uint32_t firstInput, const uint8_t *results, size_t count) {
-  return digest(firstInput, count, [&](size_t i) HWY_ATTR { return PromoteTo(words, LoadU(Rebind<uint8_t, decltype(words)>(), results + i)); });
+  return digest(firstInput, count, [&](size_t i) HWY_ATTR {
+    return PromoteTo(words, LoadU(Rebind<uint8_t, decltype(words)>(), results + i));
+  });
 }
 
 inline void evaluateCubic(const std::array<double, 4> &coefficients, double *out, size_t count) {
@@ -183,7 +185,8 @@ ErrorSpread measure(const Values &reference, const uint32_t *results, const uint
     Doubles error = Mul(Abs(Sub(got, LoadU(doubles, values + i))), scale);
     if constexpr (Masked) {
       const Doubles want = loadFloats(wants + i);
-      const auto oppositeZeros = AndNot(Eq(BitCast(longs, got), BitCast(longs, want)), RebindMask(longs, Eq(got, want)));
+      const auto oppositeZeros =
+          AndNot(Eq(BitCast(longs, got), BitCast(longs, want)), RebindMask(longs, Eq(got, want)));
       const auto counted = AndNot(RebindMask(doubles, oppositeZeros), Lt(Abs(got), Set(doubles, DBL_MAX)));
       error = IfThenElse(counted, error, Set(doubles, -1));
     }
@@ -217,7 +220,8 @@ inline std::array<uint64_t, 2> countBeyond(const double *errors, double low, dou
 }
 
 inline size_t findAtLeast(const double *errors, double threshold, size_t from, size_t count) {
-  while (from + Lanes(doubles) <= count && AllFalse(doubles, Ge(LoadU(doubles, errors + from), Set(doubles, threshold))))
+  while (from + Lanes(doubles) <= count &&
+         AllFalse(doubles, Ge(LoadU(doubles, errors + from), Set(doubles, threshold))))
     from += Lanes(doubles);
   while (from < count && errors[from] < threshold)
     ++from;

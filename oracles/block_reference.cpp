@@ -108,10 +108,13 @@ bool BlockReference::interpolate(double first, double step) {
 }
 
 void BlockReference::fillSteady(double first, double last, double bend) {
-  const auto nearest = [&](double value) { return std::copysign(static_cast<float>(value), static_cast<float>(valueOf(block.shared.want))); };
+  const auto nearest = [&](double value) {
+    return std::copysign(static_cast<float>(value), static_cast<float>(valueOf(block.shared.want)));
+  };
   const auto from = std::bit_cast<uint32_t>(nearest(first));
   const uint32_t rise = std::bit_cast<uint32_t>(nearest(last)) - from;
-  const double error = (std::max(std::abs(first - nearest(first)), std::abs(last - nearest(last))) + bend) * block.reference.scale;
+  const double error =
+      (std::max(std::abs(first - nearest(first)), std::abs(last - nearest(last))) + bend) * block.reference.scale;
   if ((rise != 0 && rise != block.count - 1) || error + block.doubt >= 0.5)
     return;
   block.steadyError = error;
@@ -144,7 +147,8 @@ void BlockReference::fillPeriodic() {
   constexpr double span = 1024;
   block.doubt = 0x1p-14 * 1.01;
   block.reference = {values.data(), scales.data(), 0};
-  settle(loops::roundVarying(values.data(), span, block.doubt, scales.data(), wants.data(), doubtful.data(), block.count));
+  settle(
+      loops::roundVarying(values.data(), span, block.doubt, scales.data(), wants.data(), doubtful.data(), block.count));
 }
 
 void BlockReference::settle(size_t doubtfulCount) {

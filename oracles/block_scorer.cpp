@@ -40,7 +40,8 @@ void BlockScorer::scoreFloats() {
     return;
   }
   const bool allRight = std::equal(got, got + block->count, block->wants);
-  const loops::Census census = allRight ? loops::Census{block->count, block->count} : loops::takeCensus(got, block->wants, block->count);
+  const loops::Census census =
+      allRight ? loops::Census{block->count, block->count} : loops::takeCensus(got, block->wants, block->count);
   countSpecial(Special::SpuriousNaN, nans);
   if (!format.isFinite(block->shared.want)) {
     countSpecial(Special::MissingInf, block->count - nans - census.equal);
@@ -58,7 +59,8 @@ void BlockScorer::scoreFloats() {
 
 double BlockScorer::standingFigure() const {
   const Figures &figures = scorer->totals.in(block->shared.region);
-  return std::min({bin->worst.ulp, figures.worst.ulp, block->reference.scales != nullptr ? DBL_MAX : figures.maxAbsolute * block->reference.scale});
+  return std::min({bin->worst.ulp, figures.worst.ulp,
+                   block->reference.scales != nullptr ? DBL_MAX : figures.maxAbsolute * block->reference.scale});
 }
 
 void BlockScorer::scoreBooleans(const uint8_t *results) {
@@ -73,7 +75,8 @@ void BlockScorer::scoreBooleans(const uint8_t *results) {
 }
 
 Witness BlockScorer::witnessAt(size_t index) const {
-  return {{block->first + index}, canonical(scorer->format, got[index]), canonical(scorer->format, block->wants[index])};
+  return {
+      {block->first + index}, canonical(scorer->format, got[index]), canonical(scorer->format, block->wants[index])};
 }
 
 void BlockScorer::countSpecial(Special kind, uint64_t count) {
@@ -87,7 +90,7 @@ void BlockScorer::countSpecial(Special kind, uint64_t count) {
 }
 
 void BlockScorer::scoreFinite(const loops::Census &census) {
-  
+
   countSpecial(Special::ZeroSign, census.oppositeZeros);
   const uint64_t counted = census.finite - census.oppositeZeros;
   if (counted == 0)
@@ -95,8 +98,9 @@ void BlockScorer::scoreFinite(const loops::Census &census) {
   Figures &figures = scorer->totals.in(block->shared.region);
   figures.maxSteps = std::max<uint64_t>(figures.maxSteps, census.maxSteps);
   block->fillValues();
-  const loops::ErrorSpread spread = loops::measureErrors(block->reference, got, bounds.anySpecial ? block->wants : nullptr,
-                                                         block->doubt + 0x1p-20, errors.data(), block->count);
+  const loops::ErrorSpread spread =
+      loops::measureErrors(block->reference, got, bounds.anySpecial ? block->wants : nullptr, block->doubt + 0x1p-20,
+                           errors.data(), block->count);
   bounds.wrong = counted - census.equal;
   bounds.steps = census.maxSteps;
   bounds.ulp = FigureBounds::around(spread.most, block->doubt).high;
@@ -115,7 +119,8 @@ void BlockScorer::fillHistogram(const loops::ErrorSpread &spread, uint64_t count
     const double high = edge + margin(edge, block->doubt);
     if (spread.least > high)
       continue;
-    auto [perhaps, above] = most < low ? std::array<uint64_t, 2>{} : loops::countBeyond(errors.data(), low, high, block->count);
+    auto [perhaps, above] =
+        most < low ? std::array<uint64_t, 2>{} : loops::countBeyond(errors.data(), low, high, block->count);
     for (size_t i = 0, doubtful = perhaps - above; doubtful != 0; ++i) {
       if (errors[i] >= low && errors[i] <= high) {
         --doubtful;
@@ -137,7 +142,8 @@ void BlockScorer::raiseMaxima(const loops::ErrorSpread &spread) {
     const double standing = standingFigure();
     if (bounds.ulp <= standing)
       break;
-    const double passing = keptFigure(standing) == standing ? standing + halfQuantum(standing) : standing - halfQuantum(standing);
+    const double passing =
+        keptFigure(standing) == standing ? standing + halfQuantum(standing) : standing - halfQuantum(standing);
     const double threshold = std::max({standing < 0 ? 0 : passing, blockLow - halfQuantum(blockLow), 0.0});
     i = loops::findAtLeast(errors.data(), std::max(threshold - margin(threshold, block->doubt), 0.0), i, block->count);
     if (i < block->count)
@@ -155,7 +161,10 @@ size_t BlockScorer::raiseOverPlateau(size_t first) {
   if (block->reference.scales != nullptr || bounds.anySpecial)
     return first;
   // The exact value is monotonic here, so while the result stays the same, the error is largest at an end.
-  const size_t last = std::find_if(got + first, got + block->count, [&](uint32_t other) { return other != got[first]; }) - got - 1;
+  const size_t last =
+      std::find_if(got + first, got + block->count, [&](uint32_t other) { return other != got[first]; }) - got - 1;
+  if (last == first)
+    return first;
   const double top = figureAt(last);
   size_t lowest = last;
   for (size_t below = figureAt(first) < top ? first : last; below + 1 < lowest;) {

@@ -69,8 +69,11 @@ BudgetEntry readEntry(const std::string &section, const toml::table &table) {
 } // namespace
 
 bool BudgetEntry::matches(const Cell &cell) const {
-  const auto admits = [&](const char *key, const std::string &name) { return !selectors.contains(key) || contains(selectors.at(key), name); };
-  return (admits("op", cell.op) || admits("op", cell.opLabel())) && admits("type", cell.type) && admits("lowering", cell.lowering) && admits("device", cell.device);
+  const auto admits = [&](const char *key, const std::string &name) {
+    return !selectors.contains(key) || contains(selectors.at(key), name);
+  };
+  return (admits("op", cell.op) || admits("op", cell.opLabel())) && admits("type", cell.type) &&
+         admits("lowering", cell.lowering) && admits("device", cell.device);
 }
 
 bool BudgetEntry::namesInFull(const Cell &cell) const {
@@ -88,7 +91,8 @@ Budgets Budgets::parse(const std::string &path, std::string_view text) {
     if (!node.is_array_of_tables())
       throw UserError("{}: write [[{}]], with double brackets", placeOf(node), section);
     for (const toml::node &table : *node.as_array())
-      (section == "known_failure" ? budgets.knownFailures : budgets.limits).push_back(readEntry(section, *table.as_table()));
+      (section == "known_failure" ? budgets.knownFailures : budgets.limits)
+          .push_back(readEntry(section, *table.as_table()));
   }
   return budgets;
 }
@@ -116,7 +120,9 @@ void Budgets::requireMatches(const std::vector<Cell> &cells) const {
     for (const BudgetEntry &entry : *entries) {
       const auto require = [&](const BudgetEntry &part, const std::string &what) {
         if (std::ranges::none_of(cells, [&](const Cell &cell) { return part.matches(cell); }))
-          throw UserError("{}: {} matches no selected cell; correct it, or give --ignore-unmatched to gate a part of the file", entry.place, what);
+          throw UserError(
+              "{}: {} matches no selected cell; correct it, or give --ignore-unmatched to gate a part of the file",
+              entry.place, what);
       };
       require(entry, "this rule");
       // A misspelt name must not hide in a list.

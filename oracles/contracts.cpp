@@ -70,7 +70,8 @@ std::vector<Rule> Contract::rulesFor(const Cell &cell) const {
   std::vector<Rule> rules;
   for (const Row &row : rowsFor(table, cell)) {
     Rule rule{.kind = Rule::Kind::Contract,
-              .text = fmt::format("{} {} {}{}", name, row[SourceName], row[Bound], row[Inputs] == "all" ? "" : " for " + row[Inputs]),
+              .text = fmt::format("{} {} {}{}", name, row[SourceName], row[Bound],
+                                  row[Inputs] == "all" ? "" : " for " + row[Inputs]),
               .conventions = conventions};
     // Vulkan always may flush; the others only where the kernel is built to.
     rule.conventions.mayFlush |= cell.options.ftz;

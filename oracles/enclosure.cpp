@@ -5,7 +5,9 @@
 namespace ulpscope {
 namespace {
 
-bool spansZero(const Enclosure &value) { return !value.isPoint && mpfr_sgn(value.low.get()) < 0 && mpfr_sgn(value.high.get()) > 0; }
+bool spansZero(const Enclosure &value) {
+  return !value.isPoint && mpfr_sgn(value.low.get()) < 0 && mpfr_sgn(value.high.get()) > 0;
+}
 
 /// A periodic op is monotonic over a short interval in which its derivative keeps its sign.
 bool turnsWithin(const Op &op, const Enclosure &x) {

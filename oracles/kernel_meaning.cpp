@@ -59,7 +59,8 @@ const Enclosure &extreme(const std::string &operation, const Enclosure &a, const
   return (order > 0) == operation.starts_with("max") ? a : b;
 }
 
-Enclosure evaluateStep(const Instruction &step, const std::vector<const Enclosure *> &x, const BigFloat *arguments, mpfr_prec_t precision) {
+Enclosure evaluateStep(const Instruction &step, const std::vector<const Enclosure *> &x, const BigFloat *arguments,
+                       mpfr_prec_t precision) {
   if (step.operation == "argument")
     return {arguments[step.bits], arguments[step.bits]};
   if (step.operation == "constant")
@@ -102,7 +103,8 @@ int settle(Enclosure value, const Format &type, mpfr_ptr out) {
   mpfr_abs(far, far, MPFR_RNDN);
   // So far outside the type, the sign is all that a figure depends on.
   const int vanishing = type.unitExponent(type.minExponent()) - 64;
-  if (const bool tiny = mpfr_cmp_ui_2exp(far, 1, vanishing) <= 0; tiny || mpfr_cmp_ui_2exp(near, 1, type.maxExponent() + 2) >= 0) {
+  if (const bool tiny = mpfr_cmp_ui_2exp(far, 1, vanishing) <= 0;
+      tiny || mpfr_cmp_ui_2exp(near, 1, type.maxExponent() + 2) >= 0) {
     mpfr_set_si_2exp(out, sign, tiny ? vanishing : type.maxExponent() + 2, MPFR_RNDZ);
     return -sign;
   }

@@ -92,7 +92,8 @@ inline FigureBounds figureBounds(const Format &format, const Expected &expected,
     const double wantValue = format.toDouble(expected.want);
     // Near the top of f64 the difference itself could overflow.
     const int halved = expected.unitExponent > 0 ? 1 : 0;
-    units = scaled((gotValue * powerOfTwo(-halved)) - (wantValue * powerOfTwo(-halved)), halved - expected.unitExponent);
+    units =
+        scaled((gotValue * powerOfTwo(-halved)) - (wantValue * powerOfTwo(-halved)), halved - expected.unitExponent);
   }
   return FigureBounds::around(std::abs(units - expected.offset), expected.doubt);
 }

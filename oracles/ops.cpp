@@ -14,8 +14,6 @@ using enum Op::Trait;
 using X = const RealOperands &;
 using Long = long double;
 
-
-
 template <Long (*Function)(Long)> Long wide(Long x, Long /*y*/) { return Function(x); }
 
 int exactFma(mpfr_ptr out, const BigFloat *x) { return mpfr_fma(out, x[0].get(), x[1].get(), x[2].get(), MPFR_RNDZ); }

@@ -15,7 +15,8 @@ void Judgement::merge(const Judgement &other) {
 }
 
 RuleJudge::RuleJudge(Reference &reference, std::vector<Rule> rules)
-    : reference(reference), format(*reference.signature().result), grid(reference.signature()), rules(std::move(rules)) {}
+    : reference(reference), format(*reference.signature().result), grid(reference.signature()),
+      rules(std::move(rules)) {}
 
 bool RuleJudge::covers(const Rule &rule, const Input &input, const Expected &expected) const {
   const Signature &signature = reference.signature();
@@ -26,7 +27,8 @@ bool RuleJudge::covers(const Rule &rule, const Input &input, const Expected &exp
     inside &= i >= rule.ranges.size() || rule.ranges[i].contains(type, input[i]);
     finite &= !type.isFloat() || type.isFinite(input[i]);
   }
-  return inside != rule.outside && (finite || !rule.conventions.finiteOnly) && rule.region.value_or(expected.region) == expected.region;
+  return inside != rule.outside && (finite || !rule.conventions.finiteOnly) &&
+         rule.region.value_or(expected.region) == expected.region;
 }
 
 bool RuleJudge::selectRules(const Input &input, const Expected &expected) {
@@ -40,7 +42,8 @@ bool RuleJudge::selectRules(const Input &input, const Expected &expected) {
     applying.push_back(i);
     specificity = std::max(specificity, rules[i].specificity);
   }
-  std::erase_if(applying, [&](size_t i) { return rules[i].kind == Rule::Kind::Budget && rules[i].specificity < specificity; });
+  std::erase_if(applying,
+                [&](size_t i) { return rules[i].kind == Rule::Kind::Budget && rules[i].specificity < specificity; });
   return true;
 }
 
@@ -66,7 +69,8 @@ void RuleJudge::judge(const Input &input, Expected &expected, Bits got) {
     const Verdict verdict = reference.judge(input, expected, got);
     Breach &breach = totals.breaches[i];
     ++breach.count;
-    breach.worst.merge({verdict.special ? DBL_MAX : verdict.ulp.value_or(1), {input, canonical(format, got), canonical(format, expected.want)}});
+    breach.worst.merge({verdict.special ? DBL_MAX : verdict.ulp.value_or(1),
+                        {input, canonical(format, got), canonical(format, expected.want)}});
   }
   count(input, 1, exempt, withinBudget);
 }
@@ -80,7 +84,8 @@ bool RuleJudge::accepts(const Rule &rule, const Input &input, Expected &expected
   for (unsigned flushes = 0; flushes < 1U << signature.arity(); ++flushes) {
     Input flushed = input;
     for (size_t i = 0; i < signature.arity(); ++i)
-      if (const Format &type = *signature.operands[i]; (flushes >> i & 1) != 0 && type.isFloat() && type.isSubnormal(input[i]))
+      if (const Format &type = *signature.operands[i];
+          (flushes >> i & 1) != 0 && type.isFloat() && type.isSubnormal(input[i]))
         flushed[i] &= type.signBit();
     if (flushes != 0 && flushed == input)
       continue;
@@ -88,7 +93,8 @@ bool RuleJudge::accepts(const Rule &rule, const Input &input, Expected &expected
     // A flushed zero may have either sign, and a flush may lead where nothing is promised.
     const bool zeros = flushes != 0 && format.isFloat() && format.isZero(got) && format.isZero(other.want);
     const bool unpromised = rule.conventions.finiteOnly && format.isFloat() && !format.isFinite(other.want);
-    if (zeros || unpromised || acceptsAsIs(rule, flushed, other, got) || acceptsFlushedResult(rule, flushed, other, got))
+    if (zeros || unpromised || acceptsAsIs(rule, flushed, other, got) ||
+        acceptsFlushedResult(rule, flushed, other, got))
       return true;
   }
   return false;
@@ -128,11 +134,12 @@ bool RuleJudge::isPowerOfTwo(const Input &input, Bits want) {
 }
 
 bool RuleJudge::acceptsOverflow(const Rule &rule, const Input &input, const Expected &expected, Bits got) {
-  if (!rule.conventions.infinityIsNumber || !rule.maxUlp || format.isNaN(got) || format.isNaN(expected.want) || format.isZero(got) ||
-      static_cast<double>(stepsBetween(format, got, expected.want)) > (2 * *rule.maxUlp) + 1)
+  if (!rule.conventions.infinityIsNumber || !rule.maxUlp || format.isNaN(got) || format.isNaN(expected.want) ||
+      format.isZero(got) || static_cast<double>(stepsBetween(format, got, expected.want)) > (2 * *rule.maxUlp) + 1)
     return false;
   const double exact = mpfr_get_d(reference.exactValue(input, 53).get(), MPFR_RNDN);
-  const double value = format.isFinite(got) ? format.toDouble(got) : std::copysign(powerOfTwo(format.maxExponent() + 1), format.toDouble(got));
+  const double value = format.isFinite(got) ? format.toDouble(got)
+                                            : std::copysign(powerOfTwo(format.maxExponent() + 1), format.toDouble(got));
   if (!std::isfinite(exact))
     return false;
   return std::abs(value - exact) <= std::ldexp(*rule.maxUlp, format.unitExponent(std::ilogb(std::nextafter(exact, 0))));
@@ -156,8 +163,10 @@ bool RuleJudge::clear(const Block &block, const BlockBounds &bounds) {
     // A block's magnitudes ascend, so its first input has the tightest limit.
     const double limit = rule.ulpLimit(type.toDouble(first[0]));
     const auto isRound = [](uint32_t want) { return (want & 0x7fffff) == 0; };
-    return bounds.steps <= rule.maxSteps.value_or(UINT64_MAX) && bounds.absolute <= rule.maxAbsolute.value_or(INFINITY) && bounds.ulp <= limit &&
-           (!rule.conventions.smallerGap || 2 * bounds.ulp <= limit || std::none_of(block.wants, block.wants + block.count, isRound));
+    return bounds.steps <= rule.maxSteps.value_or(UINT64_MAX) &&
+           bounds.absolute <= rule.maxAbsolute.value_or(INFINITY) && bounds.ulp <= limit &&
+           (!rule.conventions.smallerGap || 2 * bounds.ulp <= limit ||
+            std::none_of(block.wants, block.wants + block.count, isRound));
   };
   if (!exempt && !std::ranges::all_of(applying, keeps))
     return false;

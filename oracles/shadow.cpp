@@ -62,7 +62,8 @@ std::optional<Cause> findEscape(const Program &trace, const std::vector<ShadowSt
     const Format &type = *step.type;
     if (!shadow[i].matters || !type.isFloat() || !mpfr_regular_p(shadow[i].value.get()))
       continue;
-    if (!type.isFinite(step.bits) && std::ranges::any_of(step.operands, [&](size_t at) { return shadow[at].error > 1024; }))
+    if (!type.isFinite(step.bits) &&
+        std::ranges::any_of(step.operands, [&](size_t at) { return shadow[at].error > 1024; }))
       return std::nullopt;
     if (type.isInfinite(step.bits))
       return Cause{"overflow", i, fmt::format("{} overflows {}", step.operation, type.name)};
@@ -70,9 +71,12 @@ std::optional<Cause> findEscape(const Program &trace, const std::vector<ShadowSt
       return Cause{"invalid", i, fmt::format("rounding has pushed an operand of {} out of its domain", step.operation)};
     const bool cancels = isSum(step) && trace[step.operands.back()].type->isNormal(trace[step.operands.back()].bits);
     const bool tiny = mpfr_get_exp(shadow[i].value.get()) <= type.minExponent();
-    const bool subnormalIn = std::ranges::any_of(step.operands, [&](size_t at) { return trace[at].type == &type && type.isSubnormal(trace[at].bits); });
+    const bool subnormalIn = std::ranges::any_of(
+        step.operands, [&](size_t at) { return trace[at].type == &type && type.isSubnormal(trace[at].bits); });
     if (type.isZero(step.bits) && (tiny || subnormalIn) && !cancels)
-      return Cause{"flush", i, fmt::format("{} meets a value below the normal range of {}, and gives zero", step.operation, type.name)};
+      return Cause{
+          "flush", i,
+          fmt::format("{} meets a value below the normal range of {}, and gives zero", step.operation, type.name)};
   }
   return std::nullopt;
 }
@@ -95,8 +99,11 @@ Cause findGrowth(const Program &trace, const std::vector<ShadowStep> &shadow) {
   const std::string &operation = trace[worst].operation;
   if (most < 4 || most < 2 * handed || handed == 0)
     return {"rounding", worst, fmt::format("rounding errors add up; {} adds most, {:.3g} ULP", operation, most)};
-  return {"cancellation", worst, fmt::format("{} and an error of {:.3g} ULP in an operand becomes one of {:.3g} ULP",
-                                             isSum(trace[worst]) ? "the leading bits cancel in " + operation + "," : operation + " needs low bits that were rounded away,", handed, shadow[worst].error)};
+  return {"cancellation", worst,
+          fmt::format("{} and an error of {:.3g} ULP in an operand becomes one of {:.3g} ULP",
+                      isSum(trace[worst]) ? "the leading bits cancel in " + operation + ","
+                                          : operation + " needs low bits that were rounded away,",
+                      handed, shadow[worst].error)};
 }
 
 } // namespace
@@ -120,16 +127,20 @@ std::vector<ShadowStep> shadowOf(const Program &trace) {
   for (size_t i = trace.size(); i-- > 0;) {
     const auto source = passedOn(trace, trace[i]);
     for (const size_t operand : trace[i].operands)
-      shadow[operand].matters |= shadow[i].matters && (source.value_or(operand) == operand || trace[operand].type != trace[i].type);
+      shadow[operand].matters |=
+          shadow[i].matters && (source.value_or(operand) == operand || trace[operand].type != trace[i].type);
   }
   return shadow;
 }
 
-Cause findCause(const Program &trace, const std::vector<ShadowStep> &shadow, Reference &reference, const Input &input, Bits got) {
+Cause findCause(const Program &trace, const std::vector<ShadowStep> &shadow, Reference &reference, const Input &input,
+                Bits got) {
   const Verdict verdict = reference.judge(input, got);
   for (size_t i = 0; i < trace.size(); ++i)
     if (shadow[i].matters && isPoison(trace, trace[i]))
-      return {"poison", i, fmt::format("the operand of {} is out of range, which is poison in LLVM: any result may follow", trace[i].operation)};
+      return {"poison", i,
+              fmt::format("the operand of {} is out of range, which is poison in LLVM: any result may follow",
+                          trace[i].operation)};
   if (verdict.skipped)
     return {"none", {}, "this input has no certain answer, and is not judged"};
   if (!verdict.special && !verdict.wrong)
@@ -140,9 +151,13 @@ Cause findCause(const Program &trace, const std::vector<ShadowStep> &shadow, Ref
   const BigFloat &ideal = shadow.back().value;
   const Verdict unrounded = reference.judge(input, ideal.nearest(format));
   const bool gross = verdict.special || verdict.ulp > 4;
-  if (verdict.special ? unrounded.special == verdict.special : unrounded.special || (unrounded.wrong && 2 * unrounded.ulp.value_or(0) >= verdict.ulp))
-    return {"approximation", {}, "the formula itself: with no rounding in any step it would still " +
-                                     (unrounded.special ? fmt::format("give a {}", specialName(*unrounded.special)) : fmt::format("be {:.3g} ULP off", unrounded.ulp.value_or(0)))};
+  if (verdict.special ? unrounded.special == verdict.special
+                      : unrounded.special || (unrounded.wrong && 2 * unrounded.ulp.value_or(0) >= verdict.ulp))
+    return {"approximation",
+            {},
+            "the formula itself: with no rounding in any step it would still " +
+                (unrounded.special ? fmt::format("give a {}", specialName(*unrounded.special))
+                                   : fmt::format("be {:.3g} ULP off", unrounded.ulp.value_or(0)))};
   return (gross ? findEscape(trace, shadow) : std::nullopt).value_or(findGrowth(trace, shadow));
 }
 

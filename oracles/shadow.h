@@ -24,6 +24,7 @@ struct Cause {
 
 std::vector<ShadowStep> shadowOf(const Program &trace);
 /// `got` is the compiled kernel's result.
-Cause findCause(const Program &trace, const std::vector<ShadowStep> &shadow, Reference &reference, const Input &input, Bits got);
+Cause findCause(const Program &trace, const std::vector<ShadowStep> &shadow, Reference &reference, const Input &input,
+                Bits got);
 
 } // namespace ulpscope

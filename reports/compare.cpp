@@ -12,9 +12,11 @@ namespace {
 using enum Change::Verdict;
 
 /// Adds the ways in which `to` is worse than `from`. `forward` says that `to` is the newer.
-void findShifts(const Format &format, const Bin &from, const Bin &to, double tolerance, bool forward, std::vector<Change::Shift> &shifts) {
+void findShifts(const Format &format, const Bin &from, const Bin &to, double tolerance, bool forward,
+                std::vector<Change::Shift> &shifts) {
   const auto add = [&](const std::string &what, const auto &before, const auto &after) -> Change::Shift & {
-    return shifts.emplace_back(to.index, fmt::format("{} {} → {}", what, forward ? before : after, forward ? after : before));
+    return shifts.emplace_back(to.index,
+                               fmt::format("{} {} → {}", what, forward ? before : after, forward ? after : before));
   };
   for (size_t kind = 0; kind < specialKinds; ++kind) {
     if (to.special[kind] <= from.special[kind])
@@ -48,7 +50,9 @@ void compareProfiles(Change &change, double tolerance) {
     findShifts(format, pair[1], pair[0], tolerance, false, change.better);
   }
   for (auto *shifts : {&change.worse, &change.better})
-    std::ranges::stable_sort(*shifts, std::greater(), [](const Change::Shift &shift) { return std::pair(shift.witness.has_value(), shift.size); });
+    std::ranges::stable_sort(*shifts, std::greater(), [](const Change::Shift &shift) {
+      return std::pair(shift.witness.has_value(), shift.size);
+    });
   change.verdict = !change.worse.empty() ? Regressed : !change.better.empty() ? Improved : Changed;
 }
 
@@ -57,7 +61,8 @@ std::string obstacle(const Result &old, const Result &now) {
   if (old.coverage.kind == "search" || now.coverage.kind == "search")
     return "a search chooses its own inputs";
   if (old.coverage.inputSet != now.coverage.inputSet || old.tally.inputs != now.tally.inputs)
-    return fmt::format("different inputs: {} {} → {} {}", old.tally.inputs, old.coverage.kind, now.tally.inputs, now.coverage.kind);
+    return fmt::format("different inputs: {} {} → {} {}", old.tally.inputs, old.coverage.kind, now.tally.inputs,
+                       now.coverage.kind);
   if (old.tally.declined == now.tally.declined && old.tally.skipped != now.tally.skipped)
     return fmt::format("different inputs were skipped: {} → {}", old.tally.skipped, now.tally.skipped);
   return "";
@@ -68,7 +73,8 @@ std::optional<Change> compareCell(const Result &old, const Result &now, double t
   Change change{.old = &old, .now = &now};
   const Status was = old.outcome.status;
   if (was != now.outcome.status) {
-    change.note = fmt::format("{} → {}{}", statusName(was), statusName(now.outcome.status), now.outcome.measured() ? "" : ": " + firstLine(now.outcome.reason));
+    change.note = fmt::format("{} → {}{}", statusName(was), statusName(now.outcome.status),
+                              now.outcome.measured() ? "" : ": " + firstLine(now.outcome.reason));
     if (old.outcome.measured())
       change.verdict = Regressed;
     else if (now.outcome.measured())
@@ -94,7 +100,8 @@ Environment settingsOf(const Run &run) {
 } // namespace
 
 const char *verdictName(Change::Verdict verdict) {
-  return std::array{"regressed", "improved", "changed", "added", "removed", "incomparable"}[static_cast<size_t>(verdict)];
+  return std::array{
+      "regressed", "improved", "changed", "added", "removed", "incomparable"}[static_cast<size_t>(verdict)];
 }
 
 Comparison::Comparison(const Run &old, const Run &now, double tolerance)
@@ -117,7 +124,9 @@ Comparison::Comparison(const Run &old, const Run &now, double tolerance)
   }
   for (const auto &[label, result] : unmatched)
     if (result->outcome.measured())
-      changes.push_back({.verdict = now.complete ? Removed : Regressed, .old = result, .note = now.complete ? "" : "the new run is incomplete, and lacks it"});
+      changes.push_back({.verdict = now.complete ? Removed : Regressed,
+                         .old = result,
+                         .note = now.complete ? "" : "the new run is incomplete, and lacks it"});
   std::ranges::stable_sort(changes, {}, &Change::verdict);
 }
 

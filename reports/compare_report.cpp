@@ -12,13 +12,19 @@ namespace {
 
 using enum Change::Verdict;
 
-std::string commandFor(const Result &result, const Witness &witness) { return result.cell.command("eval", operandTexts(result.signature, witness.input)); }
+std::string commandFor(const Result &result, const Witness &witness) {
+  return result.cell.command("eval", operandTexts(result.signature, witness.input));
+}
 
 Table overview(const Comparison &comparison) {
   Table table({"verdict", "cell", "old", "new", "binades"});
   for (const Change &change : comparison.changes)
-    table.add({verdictName(change.verdict), change.either().cell.label(), change.old != nullptr ? headline(*change.old) : "", change.now != nullptr ? headline(*change.now) : "",
-               change.changedBins.empty() ? change.note : fmt::format("{} changed; {} shifts for the worse, {} for the better", change.changedBins.size(), change.worse.size(), change.better.size())});
+    table.add({verdictName(change.verdict), change.either().cell.label(),
+               change.old != nullptr ? headline(*change.old) : "", change.now != nullptr ? headline(*change.now) : "",
+               change.changedBins.empty()
+                   ? change.note
+                   : fmt::format("{} changed; {} shifts for the worse, {} for the better", change.changedBins.size(),
+                                 change.worse.size(), change.better.size())});
   return table;
 }
 
@@ -28,11 +34,13 @@ std::string detailsText(const Comparison &comparison) {
   for (const Change &change : comparison.changes) {
     if (!change.worse.empty() || !change.better.empty())
       text += change.either().cell.label() + "\n";
-    for (const auto &[word, shifts, shownBy] : {std::tuple{"worse", &change.worse, change.now}, {"better", &change.better, change.old}}) {
+    for (const auto &[word, shifts, shownBy] :
+         {std::tuple{"worse", &change.worse, change.now}, {"better", &change.better, change.old}}) {
       for (const Change::Shift &shift : std::span(*shifts).first(std::min(shifts->size(), mostShown))) {
         text += fmt::format("  {} {}\n", word, shiftText(*shownBy, shift));
         if (shift.witness && &shift == shifts->data())
-          text += fmt::format("    {} {}\n    {}\n", shownBy == change.now ? "now" : "before,", witnessText(shownBy->signature, *shift.witness), commandFor(*shownBy, *shift.witness));
+          text += fmt::format("    {} {}\n    {}\n", shownBy == change.now ? "now" : "before,",
+                              witnessText(shownBy->signature, *shift.witness), commandFor(*shownBy, *shift.witness));
       }
       if (shifts->size() > mostShown)
         text += fmt::format("  {} in {} more ways; --json lists them all\n", word, shifts->size() - mostShown);
@@ -42,7 +50,8 @@ std::string detailsText(const Comparison &comparison) {
 }
 
 std::string conclusion(const Comparison &comparison) {
-  std::string text = fmt::format("{} → {}: {} compared", oneLine(comparison.old.title()), oneLine(comparison.now.title()), comparison.compared);
+  std::string text = fmt::format("{} → {}: {} compared", oneLine(comparison.old.title()),
+                                 oneLine(comparison.now.title()), comparison.compared);
   for (const Change::Verdict verdict : {Regressed, Improved, Changed, Added, Removed, Incomparable})
     if (verdict == Regressed || comparison.count(verdict) != 0)
       text += fmt::format(", {} {}", comparison.count(verdict), verdictName(verdict));
@@ -68,17 +77,21 @@ Json changeJson(const Change &change) {
                {"binades", Json::array()}});
   for (const uint64_t bin : change.changedBins)
     json["binades"].push_back(grid.label(bin));
-  for (const auto &[key, shifts, shownBy] : {std::tuple{"worse", &change.worse, change.now}, {"better", &change.better, change.old}}) {
+  for (const auto &[key, shifts, shownBy] :
+       {std::tuple{"worse", &change.worse, change.now}, {"better", &change.better, change.old}}) {
     Json &list = json[key] = Json::array();
     for (const Change::Shift &shift : *shifts)
-      list.push_back({{"binade", grid.label(shift.bin)}, {"what", shift.text}, {"witness", witnessWithCommand(*shownBy, shift)}});
+      list.push_back(
+          {{"binade", grid.label(shift.bin)}, {"what", shift.text}, {"witness", witnessWithCommand(*shownBy, shift)}});
   }
   return json;
 }
 
 } // namespace
 
-std::string shiftText(const Result &result, const Change::Shift &shift) { return fmt::format("in {}: {}", Grid(result.signature).label(shift.bin), shift.text); }
+std::string shiftText(const Result &result, const Change::Shift &shift) {
+  return fmt::format("in {}: {}", Grid(result.signature).label(shift.bin), shift.text);
+}
 
 std::string comparisonText(const Comparison &comparison) {
   std::string text = comparison.changes.empty() ? "" : overview(comparison).text() + "\n" + detailsText(comparison);
@@ -99,8 +112,10 @@ std::string comparisonMarkdown(const Comparison &comparison) {
 }
 
 Json comparisonJson(const Comparison &comparison) {
-  Json json{{"format", reportFormat}, {"old", runJson(comparison.old)}, {"new", runJson(comparison.now)}, {"tolerance", comparison.tolerance},
-            {"compared", comparison.compared}, {"differences", comparison.differences}, {"changes", Json::array()}};
+  Json json{{"format", reportFormat},          {"old", runJson(comparison.old)},
+            {"new", runJson(comparison.now)},  {"tolerance", comparison.tolerance},
+            {"compared", comparison.compared}, {"differences", comparison.differences},
+            {"changes", Json::array()}};
   for (const Change &change : comparison.changes)
     json["changes"].push_back(changeJson(change));
   return json;

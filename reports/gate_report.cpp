@@ -13,17 +13,21 @@ namespace {
 using enum GateCase::State;
 
 std::string stateName(GateCase::State state) {
-  return std::array{"failed", "known failure", "now passes", "not covered", "passed", "unsupported"}[static_cast<size_t>(state)];
+  return std::array{
+      "failed", "known failure", "now passes", "not covered", "passed", "unsupported"}[static_cast<size_t>(state)];
 }
 
-std::string commandFor(const Result &result, const Witness &witness) { return result.cell.command("eval", operandTexts(result.signature, witness.input)); }
+std::string commandFor(const Result &result, const Witness &witness) {
+  return result.cell.command("eval", operandTexts(result.signature, witness.input));
+}
 
 std::string failuresText(const GateCase &gateCase) {
   std::string text;
   for (const auto &[what, witness] : gateCase.failures) {
     text += "  " + what + "\n";
     if (witness)
-      text += fmt::format("    {}\n    {}\n", witnessText(gateCase.result->signature, *witness), commandFor(*gateCase.result, *witness));
+      text += fmt::format("    {}\n    {}\n", witnessText(gateCase.result->signature, *witness),
+                          commandFor(*gateCase.result, *witness));
   }
   return text;
 }
@@ -48,7 +52,8 @@ Table remarks(const GateReport &report) {
 }
 
 std::string conclusion(const GateReport &report) {
-  std::string text = fmt::format("Gate {}: {}, {} inputs judged", report.passed() ? "passed" : "FAILED", oneLine(report.run.title()), report.judgedInputs);
+  std::string text = fmt::format("Gate {}: {}, {} inputs judged", report.passed() ? "passed" : "FAILED",
+                                 oneLine(report.run.title()), report.judgedInputs);
   for (const GateCase::State state : {Passed, Failed, Known, NowPasses, NotCovered})
     if (report.count(state) != 0)
       text += fmt::format(", {} {}", report.count(state), stateName(state));
@@ -64,7 +69,8 @@ std::string GateReport::text() const {
 
 std::string GateReport::markdown() const {
   const Table table = remarks(*this);
-  return "## " + markdownText(conclusion(*this)) + "\n\n" + (passed() ? "" : markdownBlock(allFailuresText(*this)) + "\n") + (table.empty() ? "" : table.markdown());
+  return "## " + markdownText(conclusion(*this)) + "\n\n" +
+         (passed() ? "" : markdownBlock(allFailuresText(*this)) + "\n") + (table.empty() ? "" : table.markdown());
 }
 
 std::string GateReport::junit() const {
@@ -73,24 +79,31 @@ std::string GateReport::junit() const {
     const Cell &cell = gateCase.result->cell;
     std::string inside;
     if (gateCase.state == Failed)
-      inside = fmt::format("<failure message=\"{}\">{}</failure>", xmlText(gateCase.failures[0].what), xmlText(failuresText(gateCase)));
+      inside = fmt::format("<failure message=\"{}\">{}</failure>", xmlText(gateCase.failures[0].what),
+                           xmlText(failuresText(gateCase)));
     else if (gateCase.state != Passed && gateCase.state != NowPasses)
       inside = fmt::format("<skipped message=\"{}: {}\"/>", stateName(gateCase.state), xmlText(gateCase.note));
     else if (!gateCase.note.empty())
       inside = "<system-out>" + xmlText(gateCase.note) + "</system-out>";
-    body += fmt::format("  <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", xmlText(cell.lowering), xmlText(cell.label()), inside);
+    body += fmt::format("  <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", xmlText(cell.lowering),
+                        xmlText(cell.label()), inside);
   }
   for (const std::string &fault : faults)
-    body += fmt::format("  <testcase classname=\"gate\" name=\"gate\"><failure message=\"{}\"/></testcase>\n", xmlText(fault));
-  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}</testsuite>\n</testsuites>\n",
-                     xmlText("ulpscope " + run.title()), cases.size() + faults.size(), count(Failed) + faults.size(), count(Known) + count(NotCovered) + count(Unsupported), body);
+    body += fmt::format("  <testcase classname=\"gate\" name=\"gate\"><failure message=\"{}\"/></testcase>\n",
+                        xmlText(fault));
+  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"{}\" tests=\"{}\" "
+                     "failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}</testsuite>\n</testsuites>\n",
+                     xmlText("ulpscope " + run.title()), cases.size() + faults.size(), count(Failed) + faults.size(),
+                     count(Known) + count(NotCovered) + count(Unsupported), body);
 }
 
 Json GateReport::json() const {
   Json list = Json::array();
   for (const GateCase &gateCase : cases) {
     Json entry = cellNamesJson(gateCase.result->cell);
-    entry.update({{"state", joined(words(stateName(gateCase.state)), "_")}, {"note", gateCase.note}, {"failures", Json::array()}});
+    entry.update({{"state", joined(words(stateName(gateCase.state)), "_")},
+                  {"note", gateCase.note},
+                  {"failures", Json::array()}});
     for (const auto &[what, witness] : gateCase.failures) {
       Json &failure = entry["failures"].emplace_back(Json{{"what", what}});
       if (witness) {

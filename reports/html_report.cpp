@@ -16,8 +16,6 @@
 namespace ulpscope {
 namespace {
 
-
-
 /// A word for each bin: its worst error, `n` if it has none, or `-` if it is empty; then `!` for special mismatches.
 /// `WORD*N` stands for N alike.
 std::string packedProfile(const Result &result) {
@@ -43,9 +41,12 @@ Json cellData(const Result &result, Json &page, std::map<std::string, size_t> &p
   const auto [place, isNew] = profiles.emplace(packedProfile(result), profiles.size());
   if (isNew)
     page["profiles"].push_back(place->first);
-  json.update({{"profile", place->second}, {"exhaustive", result.coverage.isExhaustive()}, {"headline", headline(result, 3)},
+  json.update({{"profile", place->second},
+               {"exhaustive", result.coverage.isExhaustive()},
+               {"headline", headline(result, 3)},
                {"command", result.cell.command("eval", {"VALUES"})}});
-  if (const std::string key = joined(json["operand_types"], " "); result.signature.arity() > 1 && !page["bands"].contains(key)) {
+  if (const std::string key = joined(json["operand_types"], " ");
+      result.signature.arity() > 1 && !page["bands"].contains(key)) {
     const Grid grid(result.signature);
     for (uint32_t band = 0; band < Grid::side; ++band)
       page["bands"][key].push_back(grid.label(band * (Grid::side + 1)));
@@ -54,10 +55,12 @@ Json cellData(const Result &result, Json &page, std::map<std::string, size_t> &p
 }
 
 Json dataOf(const Run &run, std::map<std::string, size_t> &profiles) {
-  Json page{{"run", runJson(run)}, {"cells", Json::array()}, {"profiles", Json::array()}, {"bands", Json::object()},
-            {"findings", run.findings}, {"edges", histogramEdges}, {"runs", Json::array()}};
+  Json page{{"run", runJson(run)},     {"cells", Json::array()},   {"profiles", Json::array()},
+            {"bands", Json::object()}, {"findings", run.findings}, {"edges", histogramEdges},
+            {"runs", Json::array()}};
   for (const Format &format : allFormats())
-    page["formats"][std::string(format.name)] = {{"width", format.width}, {"precision", format.precision}, {"hasInfinity", format.hasInfinity}};
+    page["formats"][std::string(format.name)] = {
+        {"width", format.width}, {"precision", format.precision}, {"hasInfinity", format.hasInfinity}};
   for (const Result &result : run.results) {
     Json cell = cellData(result, page, profiles);
     page["cells"].push_back(std::move(cell));
@@ -80,7 +83,10 @@ Json pageData(const Run &run, Store *store) {
   for (const std::vector<HistoryPoint> &points : store->history(run)) {
     Json &history = page["cells"][place++]["history"] = Json::array();
     for (const HistoryPoint &point : std::span(points).last(std::min(points.size(), mostPoints)))
-      history.push_back({point.run, point.status != Status::Measured ? Json(statusName(point.status)) : point.maxUlp ? Json(std::stod(figureAbove(*point.maxUlp))) : Json(),
+      history.push_back({point.run,
+                         point.status != Status::Measured ? Json(statusName(point.status))
+                         : point.maxUlp                   ? Json(std::stod(figureAbove(*point.maxUlp)))
+                                                          : Json(),
                          point.specials, point.sameInputs ? 1 : 0});
   }
   return page;
@@ -96,7 +102,8 @@ Json pageData(const Comparison &comparison) {
     change["binades"] = change["binades"].size();
     for (const char *key : {"worse", "better"}) {
       change[std::string(key) + "_count"] = change[key].size();
-      change[key].erase(change[key].begin() + static_cast<long>(std::min(change[key].size(), mostShifts)), change[key].end());
+      change[key].erase(change[key].begin() + static_cast<long>(std::min(change[key].size(), mostShifts)),
+                        change[key].end());
     }
     change.erase("new");
     if (comparison.changes[i].old != nullptr)
@@ -110,7 +117,10 @@ std::string htmlPage(const Json &data) {
   std::string page(embedded::page);
   // The data goes in last, and has no '<', so that nothing in it can be read as a marker or end its element.
   const std::string escaped = boost::replace_all_copy(jsonText(data), "<", "\\u003c");
-  for (const auto &[marker, text] : {std::pair{"/*style*/", embedded::style}, {"/*scripts*/", embedded::scripts}, {"/*chart*/", embedded::chart}, {"/*data*/", escaped}})
+  for (const auto &[marker, text] : {std::pair{"/*style*/", embedded::style},
+                                     {"/*scripts*/", embedded::scripts},
+                                     {"/*chart*/", embedded::chart},
+                                     {"/*data*/", escaped}})
     boost::replace_first(page, marker, text);
   return page;
 }

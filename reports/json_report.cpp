@@ -10,7 +10,9 @@ namespace {
 
 std::string hex(uint64_t bits) { return fmt::format("{:x}", bits); }
 uint64_t fromHex(const std::string &text) { return parseValue(findFormat("i64"), "bits:" + text); }
-const Format &formatNamed(const std::string &name) { return name == booleanFormat().name ? booleanFormat() : findFormat(name); }
+const Format &formatNamed(const std::string &name) {
+  return name == booleanFormat().name ? booleanFormat() : findFormat(name);
+}
 
 Witness readWitness(const Signature &signature, const Json &json) {
   const auto value = [&](const char *key) { return parseValue(*signature.result, json.at(key).get<std::string>()); };
@@ -38,7 +40,8 @@ Figures readFigures(const Signature &signature, const Json &json) {
 
 // A bin is a row, and its witnesses are bit patterns, since an f64 cell has 4096 of them.
 std::string packWitness(const Witness &witness, size_t arity) {
-  return fmt::format("{:x} {:x} {:x}", fmt::join(std::span(witness.input).first(arity), " "), witness.got, witness.want);
+  return fmt::format("{:x} {:x} {:x}", fmt::join(std::span(witness.input).first(arity), " "), witness.got,
+                     witness.want);
 }
 
 Witness unpackWitness(const std::string &text, size_t arity) {
@@ -52,7 +55,12 @@ Witness unpackWitness(const std::string &text, size_t arity) {
 
 Json binJson(const Bin &bin, size_t arity) {
   const bool exists = bin.worst.exists();
-  Json row{bin.index, bin.count, bin.wrong, hex(bin.digest), exists ? Json(bin.worst.ulp) : Json(), exists ? Json(packWitness(bin.worst.at, arity)) : Json()};
+  Json row{bin.index,
+           bin.count,
+           bin.wrong,
+           hex(bin.digest),
+           exists ? Json(bin.worst.ulp) : Json(),
+           exists ? Json(packWitness(bin.worst.at, arity)) : Json()};
   if (bin.specialCount() != 0)
     row.insert(row.end(), {Json(bin.special), Json(packWitness(bin.oddity, arity))});
   return row;
@@ -145,7 +153,10 @@ Json summaryJson(const Result &result) {
   Json figures = figuresJson(signature, tally.overall());
   for (size_t region = 0; region < regionNames.size(); ++region)
     figures[regionNames[region]] = figuresJson(signature, tally.regions[region]);
-  figures.update({{"special", {}}, {"special_examples", Json::object()}, {"histogram", tally.histogram}, {"digest", fmt::format("{:016x}", tally.digest())}});
+  figures.update({{"special", {}},
+                  {"special_examples", Json::object()},
+                  {"histogram", tally.histogram},
+                  {"digest", fmt::format("{:016x}", tally.digest())}});
   for (size_t kind = 0; kind < specialKinds; ++kind) {
     figures["special"][specialNames[kind]] = tally.special[kind].count;
     if (tally.special[kind].count != 0)
@@ -157,7 +168,10 @@ Json summaryJson(const Result &result) {
 }
 
 Result resultWithoutTally(const Json &json) {
-  Result result{cellFromJson(json), outcomeFromJson(json), {{}, &formatNamed(json.at("result_type"))}, {json.at("coverage"), {}, json.at("input_set")}};
+  Result result{cellFromJson(json),
+                outcomeFromJson(json),
+                {{}, &formatNamed(json.at("result_type"))},
+                {json.at("coverage"), {}, json.at("input_set")}};
   for (const Json &name : json.at("operand_types"))
     result.signature.operands.push_back(&findFormat(name.get<std::string>()));
   if (result.signature.arity() == 0 || result.signature.arity() > maxOperands)

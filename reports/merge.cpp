@@ -46,10 +46,12 @@ void requireSameWork(const Run &a, const std::string &aName, const Run &b, const
     std::vector<std::string> lines = differences(flagsOf(a), flagsOf(b));
     if (a.shards != b.shards)
       lines.push_back(fmt::format("shards: {} → {}", a.shards, b.shards));
-    throw UserError("{} and {} differ in plan:\n  {}", aName, bName, lines.empty() ? "the inputs" : joined(lines, "\n  "));
+    throw UserError("{} and {} differ in plan:\n  {}", aName, bName,
+                    lines.empty() ? "the inputs" : joined(lines, "\n  "));
   }
   if (a.environment != b.environment)
-    throw UserError("{} and {} differ in what their figures depend on:\n  {}", aName, bName, joined(differences(a.environment, b.environment), "\n  "));
+    throw UserError("{} and {} differ in what their figures depend on:\n  {}", aName, bName,
+                    joined(differences(a.environment, b.environment), "\n  "));
 }
 
 Run mergeShards(const std::vector<std::pair<std::string, Run>> &shards) {
@@ -61,7 +63,8 @@ Run mergeShards(const std::vector<std::pair<std::string, Run>> &shards) {
     if (!run.complete)
       throw UserError("shard {}/{} in {} is incomplete; finish it with --resume", run.shard, run.shards, name);
     if (!ordered.emplace(run.shard, &named).second)
-      throw UserError("shard {}/{} is doubled: it is in {} and in {}", run.shard, run.shards, ordered[run.shard]->first, name);
+      throw UserError("shard {}/{} is doubled: it is in {} and in {}", run.shard, run.shards, ordered[run.shard]->first,
+                      name);
   }
   std::vector<std::string> missing;
   for (size_t shard = 0; shard < first.shards; ++shard)

@@ -21,7 +21,8 @@ constexpr int applicationId = 0x554c5053; // "ULPS"
 constexpr int storeVersion = 1;
 constexpr int lockWaitSeconds = 15;
 
-template <typename... Values> SQLite::Statement prepared(SQLite::Database &database, const char *sql, const Values &...values) {
+template <typename... Values>
+SQLite::Statement prepared(SQLite::Database &database, const char *sql, const Values &...values) {
   SQLite::Statement statement(database, sql);
   if constexpr (sizeof...(values) != 0)
     SQLite::bind(statement, values...);
@@ -29,7 +30,8 @@ template <typename... Values> SQLite::Statement prepared(SQLite::Database &datab
 }
 
 /// The integer in the first row; 0 if there is none.
-template <typename... Values> int64_t integerFrom(SQLite::Database &database, const char *sql, const Values &...values) {
+template <typename... Values>
+int64_t integerFrom(SQLite::Database &database, const char *sql, const Values &...values) {
   SQLite::Statement statement = prepared(database, sql, values...);
   return statement.executeStep() ? statement.getColumn(0).getInt64() : 0;
 }
@@ -50,7 +52,8 @@ int64_t insertTally(SQLite::Database &database, const Tally &tally) {
 Tally unpackTally(const std::string &packed, const std::string &hash) {
   constexpr unsigned long long mostBytes = 1 << 24;
   std::string bytes(std::min(ZSTD_getFrameContentSize(packed.data(), packed.size()), mostBytes), '\0');
-  if (ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()) != bytes.size() || contentHash(bytes) != hash)
+  if (ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()) != bytes.size() ||
+      contentHash(bytes) != hash)
     throw SQLite::Exception("a tally does not match its hash", SQLITE_CORRUPT);
   return decodeTally(bytes);
 }
@@ -60,12 +63,14 @@ const Run &choose(const std::vector<Run> &runs, const std::string &name, const s
   size_t passOver = name == "previous" ? 1 : 0;
   for (const Run &run : runs | std::views::reverse) {
     const bool relative = name == "latest" || (name == "previous" && passOver-- == 0);
-    if (relative || (name == "last-passed" && run.passed == true && run.shards == 1) || name == std::to_string(run.id) || (name == run.label && run.complete))
+    if (relative || (name == "last-passed" && run.passed == true && run.shards == 1) ||
+        name == std::to_string(run.id) || (name == run.label && run.complete))
       return run;
     names.push_back(run.label);
   }
   if (contains(names, name) || name.find_first_not_of("0123456789") == std::string::npos)
-    throw UserError("{} has no {}run '{}'; see `ulpscope list runs`", store, std::count(names.begin() + 3, names.end(), name) != 0 ? "complete " : "", name);
+    throw UserError("{} has no {}run '{}'; see `ulpscope list runs`", store,
+                    std::count(names.begin() + 3, names.end(), name) != 0 ? "complete " : "", name);
   std::erase(names, "");
   throw unknownName("run", name, names);
 }
@@ -76,13 +81,15 @@ template <typename Work> auto Store::guarded(Work work) {
   try {
     return work();
   } catch (const SQLite::Exception &error) {
-    static const std::map<int, std::string> causes{{SQLITE_NOTADB, "is not a ulpscope store"},
-                                                   {SQLITE_CORRUPT, "is damaged"},
-                                                   {SQLITE_BUSY, fmt::format("is still locked by another program after {} s", lockWaitSeconds)},
-                                                   {SQLITE_READONLY, "or its folder is read-only"},
-                                                   {SQLITE_FULL, "cannot grow: free some space, then use --resume"}};
+    static const std::map<int, std::string> causes{
+        {SQLITE_NOTADB, "is not a ulpscope store"},
+        {SQLITE_CORRUPT, "is damaged"},
+        {SQLITE_BUSY, fmt::format("is still locked by another program after {} s", lockWaitSeconds)},
+        {SQLITE_READONLY, "or its folder is read-only"},
+        {SQLITE_FULL, "cannot grow: free some space, then use --resume"}};
     const auto cause = causes.find(error.getErrorCode());
-    throw UserError("{} {} ({})", name, cause != causes.end() ? cause->second : "cannot be read or written", error.what());
+    throw UserError("{} {} ({})", name, cause != causes.end() ? cause->second : "cannot be read or written",
+                    error.what());
   } catch (const Json::exception &error) {
     throw UserError("{} is damaged ({})", name, error.what());
   }
@@ -102,21 +109,25 @@ Store::Store(const std::filesystem::path &path, Access access) : name(path) {
     throw UserError("there is no store {}; make one with `ulpscope run`, or give --db", name);
   guarded([&] {
     // A reader too opens for writing where it may, to roll back what a killed writer left.
-    database = std::make_unique<SQLite::Database>(absolute(path).string(), SQLite::OPEN_READWRITE | (access == Access::Write ? SQLite::OPEN_CREATE : 0), lockWaitSeconds * 1000);
+    database = std::make_unique<SQLite::Database>(
+        absolute(path).string(), SQLite::OPEN_READWRITE | (access == Access::Write ? SQLite::OPEN_CREATE : 0),
+        lockWaitSeconds * 1000);
     if (!hasSchema() && access == Access::Read)
       throw UserError("{} is empty: it holds no run", name);
   });
   if (access == Access::Write)
     writing([&] {
       if (!hasSchema())
-        database->exec(fmt::format("{}PRAGMA application_id = {}; PRAGMA user_version = {};", embedded::schema, applicationId, storeVersion));
+        database->exec(fmt::format("{}PRAGMA application_id = {}; PRAGMA user_version = {};", embedded::schema,
+                                   applicationId, storeVersion));
     });
 }
 
 Store::~Store() = default;
 
 bool Store::hasSchema() {
-  SQLite::Statement marks(*database, "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version");
+  SQLite::Statement marks(*database, "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM "
+                                     "pragma_application_id, pragma_user_version");
   marks.executeStep();
   const int application = marks.getColumn(0);
   const int version = marks.getColumn(1);
@@ -125,15 +136,19 @@ bool Store::hasSchema() {
   if (application != applicationId)
     throw UserError("{} is not a ulpscope store", name);
   if (version != storeVersion)
-    throw UserError("{} is a store of version {}, and this ulpscope reads version {}: use a newer ulpscope", name, version, storeVersion);
+    throw UserError("{} is a store of version {}, and this ulpscope reads version {}: use a newer ulpscope", name,
+                    version, storeVersion);
   return true;
 }
 
 void Store::add(Run &run) {
   writing([&] {
-    prepared(*database, "INSERT INTO runs SELECT NULL, j->>'label', j->>'command', j->>'started', j->>'complete', j->>'passed', j->>'environment', "
-                        "j->>'selection', j->>'plan', j->>'planned', j->>'shard', j->>'shards', ?2 FROM (SELECT ?1 AS j)",
-             jsonText(runJson(run)), jsonText(run.findings)).exec();
+    prepared(*database,
+             "INSERT INTO runs SELECT NULL, j->>'label', j->>'command', j->>'started', j->>'complete', j->>'passed', "
+             "j->>'environment', "
+             "j->>'selection', j->>'plan', j->>'planned', j->>'shard', j->>'shards', ?2 FROM (SELECT ?1 AS j)",
+             jsonText(runJson(run)), jsonText(run.findings))
+        .exec();
     run.id = database->getLastInsertRowid();
     for (size_t position = 0; position < run.results.size(); ++position)
       insertResult(run.id, position, run.results[position]);
@@ -149,17 +164,26 @@ void Store::addResults(int64_t run, const std::map<size_t, Result> &results) {
 
 void Store::insertResult(int64_t run, size_t position, const Result &result) {
   const Cell &cell = result.cell;
-  const int64_t cellId = integerFrom(*database, "INSERT INTO cells VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET op = op RETURNING id",
-                                     cell.op, cell.result, cell.type, cell.lowering, cell.device, jsonText(optionsJson(cell.options)));
+  const int64_t cellId = integerFrom(
+      *database, "INSERT INTO cells VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET op = op RETURNING id",
+      cell.op, cell.result, cell.type, cell.lowering, cell.device, jsonText(optionsJson(cell.options)));
   const int64_t tally = insertTally(*database, result.tally);
   const std::string summary = jsonText(summaryJson(result));
-  const int64_t measurement = integerFrom(*database, "INSERT INTO measurements VALUES (NULL, ?1, ?2->>'status', ?2->>'max_ulp', ?2, ?3) ON CONFLICT DO UPDATE SET tally = tally RETURNING id",
+  const int64_t measurement = integerFrom(*database,
+                                          "INSERT INTO measurements VALUES (NULL, ?1, ?2->>'status', ?2->>'max_ulp', "
+                                          "?2, ?3) ON CONFLICT DO UPDATE SET tally = tally RETURNING id",
                                           contentHash(summary + std::to_string(tally)), summary, tally);
-  prepared(*database, "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", run, static_cast<int64_t>(position), cellId, measurement).exec();
+  prepared(*database, "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", run, static_cast<int64_t>(position), cellId,
+           measurement)
+      .exec();
 }
 
 void Store::finish(const Run &run) {
-  writing([&] { prepared(*database, "UPDATE runs SET complete = ?1->>'complete', passed = ?1->>'passed' WHERE id = ?2", jsonText(runJson(run)), run.id).exec(); });
+  writing([&] {
+    prepared(*database, "UPDATE runs SET complete = ?1->>'complete', passed = ?1->>'passed' WHERE id = ?2",
+             jsonText(runJson(run)), run.id)
+        .exec();
+  });
 }
 
 std::vector<Run> Store::runs() {
@@ -170,8 +194,9 @@ std::vector<Run> Store::runs() {
       const auto text = [&](const char *column) { return row.getColumn(column).getString(); };
       const auto count = [&](const char *column) { return static_cast<size_t>(row.getColumn(column).getInt64()); };
       all.push_back({row.getColumn("id"), text("label"), text("command"), text("started"), count("complete") != 0,
-                     row.isColumnNull("passed") ? std::nullopt : std::optional(count("passed") != 0), Json::parse(text("environment")),
-                     Json::parse(text("selection")), text("plan"), count("planned"), count("shard"), count("shards")});
+                     row.isColumnNull("passed") ? std::nullopt : std::optional(count("passed") != 0),
+                     Json::parse(text("environment")), Json::parse(text("selection")), text("plan"), count("planned"),
+                     count("shard"), count("shards")});
       all.back().findings = Json::parse(text("findings"));
     }
     return all;
@@ -190,10 +215,14 @@ Run Store::load(const std::string &runName) {
 std::map<size_t, Result> Store::resultsOf(int64_t run) {
   return guarded([&] {
     std::map<size_t, Result> results;
-    SQLite::Statement row = prepared(*database, "SELECT position, summary, bytes, tallies.hash FROM results JOIN measurements ON measurements.id = measurement "
-                                                "JOIN tallies ON tallies.id = tally WHERE run = ?", run);
+    SQLite::Statement row = prepared(
+        *database,
+        "SELECT position, summary, bytes, tallies.hash FROM results JOIN measurements ON measurements.id = measurement "
+        "JOIN tallies ON tallies.id = tally WHERE run = ?",
+        run);
     while (row.executeStep()) {
-      Result &result = results[row.getColumn(0).getInt64()] = resultWithoutTally(Json::parse(row.getColumn(1).getString()));
+      Result &result = results[row.getColumn(0).getInt64()] =
+          resultWithoutTally(Json::parse(row.getColumn(1).getString()));
       result.tally = unpackTally(row.getColumn(2).getString(), row.getColumn(3).getString());
     }
     return results;
@@ -207,9 +236,13 @@ size_t Store::countResults(int64_t run) {
 std::vector<Input> Store::worstInputs(const Cell &cell, const Signature &signature) {
   return guarded([&] {
     std::vector<Input> inputs;
-    SQLite::Statement row = prepared(*database, "SELECT DISTINCT value->>'$.worst.operands' AS operands FROM measurements, json_each(summary) "
-        "WHERE measurements.id IN (SELECT measurement FROM results WHERE cell IN (SELECT id FROM cells WHERE op = ? AND result = ? AND type = ? AND lowering = ?)) "
-        "AND key IN ('normal', 'subnormal') AND operands IS NOT NULL ORDER BY measurements.id DESC LIMIT 256", cell.op, cell.result, cell.type, cell.lowering);
+    SQLite::Statement row =
+        prepared(*database,
+                 "SELECT DISTINCT value->>'$.worst.operands' AS operands FROM measurements, json_each(summary) "
+                 "WHERE measurements.id IN (SELECT measurement FROM results WHERE cell IN (SELECT id FROM cells WHERE "
+                 "op = ? AND result = ? AND type = ? AND lowering = ?)) "
+                 "AND key IN ('normal', 'subnormal') AND operands IS NOT NULL ORDER BY measurements.id DESC LIMIT 256",
+                 cell.op, cell.result, cell.type, cell.lowering);
     while (row.executeStep())
       if (const Json operands = Json::parse(row.getColumn(0).getString()); operands.size() == signature.arity())
         inputs.push_back(parseOperands(signature, operands));
@@ -228,13 +261,18 @@ std::vector<std::vector<HistoryPoint>> Store::history(const Run &run) {
       wanted[anyToolchain(run.results[place].cell)] = place;
     for (SQLite::Statement row(*database, "SELECT * FROM cells"); row.executeStep();) {
       const auto text = [&](int column) { return row.getColumn(column).getString(); };
-      const auto found = wanted.find(anyToolchain({text(1), text(2), text(3), text(4), text(5), optionsFromJson(Json::parse(text(6)))}));
+      const auto found = wanted.find(
+          anyToolchain({text(1), text(2), text(3), text(4), text(5), optionsFromJson(Json::parse(text(6)))}));
       if (found != wanted.end())
         places[row.getColumn(0).getInt64()] = found->second;
     }
     std::vector<int64_t> latest(series.size());
-    SQLite::Statement point(*database, "SELECT status, max_ulp, (SELECT total(value) FROM json_each(summary, '$.special')), summary->>'input_set' FROM measurements WHERE id = ?");
-    SQLite::Statement row = prepared(*database, "SELECT run, cell, measurement FROM results WHERE run <= ?1 AND run IN (SELECT id FROM runs WHERE shards = 1 OR id = ?1) ORDER BY run", run.id);
+    SQLite::Statement point(*database, "SELECT status, max_ulp, (SELECT total(value) FROM json_each(summary, "
+                                       "'$.special')), summary->>'input_set' FROM measurements WHERE id = ?");
+    SQLite::Statement row = prepared(*database,
+                                     "SELECT run, cell, measurement FROM results WHERE run <= ?1 AND run IN (SELECT id "
+                                     "FROM runs WHERE shards = 1 OR id = ?1) ORDER BY run",
+                                     run.id);
     while (row.executeStep()) {
       const auto found = places.find(row.getColumn(1).getInt64());
       const int64_t measurement = row.getColumn(2);
@@ -243,10 +281,14 @@ std::vector<std::vector<HistoryPoint>> Store::history(const Run &run) {
       point.reset();
       point.bind(1, measurement);
       point.executeStep();
-      const HistoryPoint next{row.getColumn(0), parseStatus(point.getColumn(0).getString()), point.isColumnNull(1) ? std::nullopt : std::optional(point.getColumn(1).getDouble()),
-                              static_cast<uint64_t>(point.getColumn(2).getDouble()), point.getColumn(3).getString() == run.results[found->second].coverage.inputSet};
+      const HistoryPoint next{row.getColumn(0), parseStatus(point.getColumn(0).getString()),
+                              point.isColumnNull(1) ? std::nullopt : std::optional(point.getColumn(1).getDouble()),
+                              static_cast<uint64_t>(point.getColumn(2).getDouble()),
+                              point.getColumn(3).getString() == run.results[found->second].coverage.inputSet};
       std::vector<HistoryPoint> &points = series[found->second];
-      const auto figures = [](const HistoryPoint &at) { return std::tie(at.status, at.maxUlp, at.specials, at.sameInputs); };
+      const auto figures = [](const HistoryPoint &at) {
+        return std::tie(at.status, at.maxUlp, at.specials, at.sameInputs);
+      };
       if (points.empty() || figures(points.back()) != figures(next))
         points.push_back(next);
     }

@@ -10,8 +10,9 @@
 namespace ulpscope {
 namespace {
 
-constexpr const char *legend = "Largest error in ULP. ≥ a lower bound: not every input was tried. ! special mismatches. "
-                               "≈ a host model stood in for hardware. - unsupported.";
+constexpr const char *legend =
+    "Largest error in ULP. ≥ a lower bound: not every input was tried. ! special mismatches. "
+    "≈ a host model stood in for hardware. - unsupported.";
 
 template <typename Name> std::vector<std::string> distinct(const std::vector<const Result *> &results, Name name) {
   std::vector<std::string> names;
@@ -61,7 +62,9 @@ std::string specialsText(const Tally &tally) {
 
 std::string normalText(const Result &result) {
   const Worst &worst = result.tally.in(Region::Normal).worst;
-  return worst.exists() && result.signature.result->isFloat() ? (result.coverage.isExhaustive() ? "" : "≥ ") + figureText(worst.ulp) : "";
+  return worst.exists() && result.signature.result->isFloat()
+             ? (result.coverage.isExhaustive() ? "" : "≥ ") + figureText(worst.ulp)
+             : "";
 }
 
 Table details(const Run &run) {
@@ -71,12 +74,15 @@ Table details(const Run &run) {
     if (outcome.status == Status::Unsupported && run.results.size() > 4)
       continue;
     const Figures all = tally.overall();
-    std::vector<std::string> notes{all.worst.exists() ? witnessText(signature, all.worst.at) : firstLine(outcome.reason), specialsText(tally)};
-    for (const auto &[count, why] : {std::pair{tally.undecided, "undecided"}, {tally.declined, "declined by the lowering"}})
+    std::vector<std::string> notes{
+        all.worst.exists() ? witnessText(signature, all.worst.at) : firstLine(outcome.reason), specialsText(tally)};
+    for (const auto &[count, why] :
+         {std::pair{tally.undecided, "undecided"}, {tally.declined, "declined by the lowering"}})
       notes.push_back(count == 0 ? "" : fmt::format("{} {}", count, why));
     std::erase(notes, "");
     table.add({cell.opLabel(), cell.type, columnName(cell, run.results), headline(result), normalText(result),
-               outcome.measured() ? fmt::to_string(tally.inputs) : "", outcome.measured() ? fmt::to_string(all.wrong) : "", joined(notes, "; ")});
+               outcome.measured() ? fmt::to_string(tally.inputs) : "",
+               outcome.measured() ? fmt::to_string(all.wrong) : "", joined(notes, "; ")});
   }
   return table;
 }
@@ -89,7 +95,9 @@ Table troubles(const Run &run) {
       groups[{result.outcome.status, firstLine(result.outcome.reason)}].push_back(&result.cell);
   Table table({"status", "cell", "reason"});
   for (const auto &[key, cells] : groups)
-    table.add({statusName(key.first), cells[0]->label() + (cells.size() > 1 ? fmt::format(" and {} more", cells.size() - 1) : ""), key.second});
+    table.add({statusName(key.first),
+               cells[0]->label() + (cells.size() > 1 ? fmt::format(" and {} more", cells.size() - 1) : ""),
+               key.second});
   return table;
 }
 
@@ -114,7 +122,8 @@ std::string countsText(const Run &run) {
     parts.push_back(fmt::format("shard {}/{}", run.shard, run.shards));
   if (!run.complete)
     parts.push_back(fmt::format("INCOMPLETE: {} of {} cells", run.results.size(), run.planned));
-  return fmt::format("{}, MLIR {}: {}", oneLine(run.title()), run.environment.contains("mlir") ? run.environment.at("mlir") : "", joined(parts, ", "));
+  return fmt::format("{}, MLIR {}: {}", oneLine(run.title()),
+                     run.environment.contains("mlir") ? run.environment.at("mlir") : "", joined(parts, ", "));
 }
 
 } // namespace
@@ -128,7 +137,8 @@ std::string figureText(double ulp, int digits) {
 std::string figureAbove(double ulp) {
   const std::string nearest = fmt::format("{:.3g}", std::min(ulp, 1e300));
   const double shown = std::stod(nearest);
-  return shown >= std::min(ulp, 1e300) ? nearest : fmt::format("{:.3g}", shown + std::pow(10, std::floor(std::log10(shown)) - 2));
+  return shown >= std::min(ulp, 1e300) ? nearest
+                                       : fmt::format("{:.3g}", shown + std::pow(10, std::floor(std::log10(shown)) - 2));
 }
 
 std::string headline(const Result &result, int digits) {
@@ -139,7 +149,8 @@ std::string headline(const Result &result, int digits) {
   std::string text = all.worst.exists() ? bound + figureText(all.worst.ulp, digits) : "none finite";
   if (!result.signature.result->isFloat())
     text = fmt::format("{}{} wrong", bound, all.wrong);
-  const std::string marks = std::string(result.outcome.modelled.empty() ? "" : "≈") + (result.tally.specialCount() == 0 ? "" : "!");
+  const std::string marks =
+      std::string(result.outcome.modelled.empty() ? "" : "≈") + (result.tally.specialCount() == 0 ? "" : "!");
   return marks.empty() ? text : text + " " + marks;
 }
 
@@ -148,12 +159,14 @@ std::string witnessText(const Signature &signature, const Witness &witness) {
   std::vector<std::string> decimals(exact.size());
   for (size_t i = 0; i < exact.size(); ++i)
     decimals[i] = decimalText(*signature.operands[i], witness.input[i]);
-  return fmt::format("x = {}{}: got {}, want {}", joined(decimals, ", "), decimals == exact ? "" : " (" + joined(exact, ", ") + ")",
+  return fmt::format("x = {}{}: got {}, want {}", joined(decimals, ", "),
+                     decimals == exact ? "" : " (" + joined(exact, ", ") + ")",
                      valueText(*signature.result, witness.got), valueText(*signature.result, witness.want));
 }
 
 std::string columnName(const Cell &cell, const std::vector<Result> &results) {
-  const auto first = std::ranges::find(results, cell.lowering, [](const Result &result) { return result.cell.lowering; });
+  const auto first =
+      std::ranges::find(results, cell.lowering, [](const Result &result) { return result.cell.lowering; });
   return first->cell.device == cell.device ? cell.lowering : cell.lowering + ":" + cell.device;
 }
 
@@ -161,7 +174,9 @@ std::string detailsText(const Run &run) { return details(run).text(); }
 
 std::string summaryText(const Run &run) {
   constexpr long fewCells = 24;
-  const bool few = std::ranges::count_if(run.results, [](const Result &result) { return result.outcome.status != Status::Unsupported; }) <= fewCells;
+  const bool few = std::ranges::count_if(run.results, [](const Result &result) {
+                     return result.outcome.status != Status::Unsupported;
+                   }) <= fewCells;
   std::vector<Table> tables;
   if (few)
     tables.push_back(details(run));
@@ -178,14 +193,19 @@ std::string summaryText(const Run &run) {
 }
 
 std::string summaryMarkdown(const Run &run, double trustedUlp) {
-  std::string text = "## " + markdownText(countsText(run)) + "\n\n" + (run.results.empty() ? "" : std::string(legend) + "\n\n");
+  std::string text =
+      "## " + markdownText(countsText(run)) + "\n\n" + (run.results.empty() ? "" : std::string(legend) + "\n\n");
   for (const auto &results : byType(run)) {
-    Table trusted({"op", "lowering", "max ULP", "normal", "special mismatches", fmt::format("trusted within {} ULP", trustedUlp)});
+    Table trusted({"op", "lowering", "max ULP", "normal", "special mismatches",
+                   fmt::format("trusted within {} ULP", trustedUlp)});
     for (const Result *result : results)
       if (result->outcome.measured() && result->signature.arity() == 1)
-        trusted.add({result->cell.opLabel(), columnName(result->cell, run.results), headline(*result), normalText(*result), specialsText(result->tally), trustedText(*result, trustedUlp)});
+        trusted.add({result->cell.opLabel(), columnName(result->cell, run.results), headline(*result),
+                     normalText(*result), specialsText(result->tally), trustedText(*result, trustedUlp)});
     text += fmt::format("### {}\n\n{}\n", results[0]->cell.type, matrix(run, results).markdown());
-    text += trusted.empty() ? "" : fmt::format("<details><summary>Trusted ranges</summary>\n\n{}\n</details>\n\n", trusted.markdown());
+    text += trusted.empty()
+                ? ""
+                : fmt::format("<details><summary>Trusted ranges</summary>\n\n{}\n</details>\n\n", trusted.markdown());
   }
   for (const Table &table : {troubles(run), findingsTable(run)})
     text += table.empty() ? "" : table.markdown() + "\n";
@@ -193,8 +213,30 @@ std::string summaryMarkdown(const Run &run, double trustedUlp) {
 }
 
 std::string summaryCsv(const Run &run) {
-  std::vector<std::string> columns{"run", "label", "op", "result", "type", "lowering", "device", "status", "reason", "modelled", "coverage", "range", "inputs", "skipped",
-                                   "max_ulp", "max_steps", "max_abs", "wrong", "normal/max_ulp", "subnormal/max_ulp", "worst/operands", "worst/got", "worst/want", "digest"};
+  std::vector<std::string> columns{"run",
+                                   "label",
+                                   "op",
+                                   "result",
+                                   "type",
+                                   "lowering",
+                                   "device",
+                                   "status",
+                                   "reason",
+                                   "modelled",
+                                   "coverage",
+                                   "range",
+                                   "inputs",
+                                   "skipped",
+                                   "max_ulp",
+                                   "max_steps",
+                                   "max_abs",
+                                   "wrong",
+                                   "normal/max_ulp",
+                                   "subnormal/max_ulp",
+                                   "worst/operands",
+                                   "worst/got",
+                                   "worst/want",
+                                   "digest"};
   for (const char *kind : specialNames)
     columns.push_back(std::string("special/") + kind);
   Table table(columns);
@@ -206,7 +248,10 @@ std::string summaryCsv(const Run &run) {
     table.add({});
     for (const std::string &column : columns) {
       const Json value = json[Json::json_pointer("/" + column)];
-      table.rows.back().push_back(value.is_array() ? joined(value, " ") : value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump());
+      table.rows.back().push_back(value.is_array()    ? joined(value, " ")
+                                  : value.is_string() ? value.get<std::string>()
+                                  : value.is_null()   ? ""
+                                                      : value.dump());
     }
   }
   return table.csv();

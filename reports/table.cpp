@@ -8,7 +8,9 @@
 namespace ulpscope {
 namespace {
 
-size_t widthOf(const std::string &text) { return text.size() - std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) == 0x80; }); }
+size_t widthOf(const std::string &text) {
+  return text.size() - std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) == 0x80; });
+}
 
 std::string csvField(const std::string &text) {
   // A spreadsheet runs a field that begins so as a formula. A negative number or hex float is safe.
@@ -82,7 +84,8 @@ std::string markdownBlock(const std::string &text) {
 }
 
 std::string xmlText(const std::string &text) {
-  static const std::map<char, std::string> entities{{'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'"', "&quot;"}, {'\n', "&#10;"}};
+  static const std::map<char, std::string> entities{
+      {'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'"', "&quot;"}, {'\n', "&#10;"}};
   std::string out;
   // The trip through JSON replaces bytes that are not UTF-8.
   for (const char letter : Json::parse(jsonText(text)).get<std::string>())

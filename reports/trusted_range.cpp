@@ -22,13 +22,15 @@ std::string endText(const Format &format, Bits bits, bool isHigh) {
 
 std::vector<Range> trustedRanges(const Result &result, double maxUlp) {
   const Format &format = *result.signature.operands[0];
-  const Range tried = result.coverage.ranges.empty() ? wholeRange(format) : parseRange(format, result.coverage.ranges[0]);
+  const Range tried =
+      result.coverage.ranges.empty() ? wholeRange(format) : parseRange(format, result.coverage.ranges[0]);
   const Grid grid(result.signature);
   std::map<int64_t, int64_t> good;
   for (const Bin &bin : result.tally.profile) {
     const Range range = grid.ranges(bin.index)[0];
     if (bin.specialCount() == 0 && (result.signature.result->isFloat() ? bin.worst.ulp <= maxUlp : bin.wrong == 0))
-      good[std::max(format.rank(range.low), format.rank(tried.low))] = std::min(format.rank(range.high), format.rank(tried.high));
+      good[std::max(format.rank(range.low), format.rank(tried.low))] =
+          std::min(format.rank(range.high), format.rank(tried.high));
   }
   std::vector<Range> ranges;
   for (const auto &[low, high] : good) {

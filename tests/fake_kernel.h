@@ -11,7 +11,8 @@ class FakeKernel : public Kernel {
 public:
   using Function = std::function<Bits(const Input &, Bits want)>;
 
-  FakeKernel(const Op &op, const Format &type, Function function) : reference(op, type), function(std::move(function)) {}
+  FakeKernel(const Op &op, const Format &type, Function function)
+      : reference(op, type), function(std::move(function)) {}
 
   void run(const OperandBuffers &operands, void *results, size_t count) override {
     const Signature &signature = reference.signature();
@@ -34,10 +35,11 @@ private:
 
 /// Right; a few steps off; stuck on plateaus; and now and then anything at all.
 inline std::vector<FakeKernel> assortedKernels(const Op &op, const Format &type) {
-  return {{op, type, [](const Input &, Bits want) { return want; }},
-          {op, type, [](const Input &input, Bits want) { return want + (mixBits(input[0]) % 7) - 3; }},
-          {op, type, [](const Input &, Bits want) { return want | 0x3ff; }},
-          {op, type, [](const Input &input, Bits want) { return mixBits(input[0]) % 5 == 0 ? mixBits(~input[0]) : want; }}};
+  return {
+      {op, type, [](const Input &, Bits want) { return want; }},
+      {op, type, [](const Input &input, Bits want) { return want + (mixBits(input[0]) % 7) - 3; }},
+      {op, type, [](const Input &, Bits want) { return want | 0x3ff; }},
+      {op, type, [](const Input &input, Bits want) { return mixBits(input[0]) % 5 == 0 ? mixBits(~input[0]) : want; }}};
 }
 
 inline std::vector<Entrant> entrantsOf(std::vector<FakeKernel> &kernels, const std::vector<Rule> &rules = {}) {

@@ -25,8 +25,9 @@ std::unique_ptr<llvm::TargetMachine> makeMachine(const std::string &triple, cons
     throw CellStop(Status::Unavailable, "the linked LLVM has no back end for " + triple);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      llvm::Triple(triple), cpu, features, options, llvm::Reloc::PIC_, std::nullopt, static_cast<llvm::CodeGenOptLevel>(optLevel)));
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(llvm::Triple(triple), cpu, features, options, llvm::Reloc::PIC_, std::nullopt,
+                                  static_cast<llvm::CodeGenOptLevel>(optLevel)));
 }
 
 std::unique_ptr<llvm::Module> parseLlvm(const std::string &text, llvm::LLVMContext &context, std::string &complaint) {
@@ -78,7 +79,8 @@ void optimise(llvm::Module &module, llvm::TargetMachine &machine, int optLevel, 
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
   using Level = llvm::OptimizationLevel;
-  builder.buildPerModuleDefaultPipeline(std::array{Level::O0, Level::O1, Level::O2, Level::O3}[optLevel]).run(module, modules);
+  builder.buildPerModuleDefaultPipeline(std::array{Level::O0, Level::O1, Level::O2, Level::O3}[optLevel])
+      .run(module, modules);
 }
 
 std::string emit(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType kind) {

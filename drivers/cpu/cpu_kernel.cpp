@@ -27,7 +27,9 @@ void lowerLeftovers(Toolchain &toolchain, std::string &ir) {
 
 } // namespace
 
-std::string lowerForCpu(const Cell &cell, const KernelSource &source) { return applyLowering(cell, source, source.text); }
+std::string lowerForCpu(const Cell &cell, const KernelSource &source) {
+  return applyLowering(cell, source, source.text);
+}
 
 void finishLowering(const Cell &cell, std::string &ir) {
   Toolchain &toolchain = toolchainFor(cell.options.mlirOpt);
@@ -36,7 +38,8 @@ void finishLowering(const Cell &cell, std::string &ir) {
   if (hasEightBitFloat(ir) && toolchain.hasPass("convert-arith-to-apfloat"))
     passes.emplace_back("convert-arith-to-apfloat");
   if (mentions(ir, "vector"))
-    passes.emplace_back(mentions(ir, "x86vector.") ? "convert-vector-to-llvm{enable-x86vector=true}" : "convert-vector-to-llvm");
+    passes.emplace_back(mentions(ir, "x86vector.") ? "convert-vector-to-llvm{enable-x86vector=true}"
+                                                   : "convert-vector-to-llvm");
   if (mentions(ir, "scf."))
     passes.emplace_back("convert-scf-to-cf");
   if (mentions(ir, "memref"))

@@ -49,7 +49,8 @@ void requireRunnable(const llvm::TargetMachine &machine, const CellOptions &opti
   const auto host = llvm::sys::getHostCPUFeatures();
   for (const std::string &feature : options.cpu.empty() ? std::vector<std::string>() : featuresOf(machine))
     if (!host.lookup(feature))
-      throw CellStop(Status::Unavailable, fmt::format("code for {} may use {}, which this CPU lacks", options.cpu, feature));
+      throw CellStop(Status::Unavailable,
+                     fmt::format("code for {} may use {}, which this CPU lacks", options.cpu, feature));
   if (options.ftz && !FlushMode::exists)
     throw CellStop(Status::Unavailable, "ulpscope cannot set flush-to-zero on this architecture");
 }
@@ -60,7 +61,8 @@ void *findRuntimeSymbol(const std::string &name) {
     if (void *handle = dlopen(library.c_str(), RTLD_LAZY))
       if (void *address = dlsym(handle, name.c_str()))
         return address;
-  throw CellStop(Status::Failed, fmt::format("the kernel calls {}, which neither libm nor MLIR's run-time libraries have", name));
+  throw CellStop(Status::Failed,
+                 fmt::format("the kernel calls {}, which neither libm nor MLIR's run-time libraries have", name));
 }
 
 class JitKernel : public Kernel {
@@ -68,16 +70,21 @@ public:
   JitKernel(const std::string &object, size_t lanes, bool flushes) : lanes(lanes), flushes(flushes) {
     // More than LLVM puts into one pass of a vectorised loop.
     granule = lanes == 1 ? 256 : lanes;
-    jit = orFail(llvm::orc::LLJITBuilder().setLinkProcessSymbolsByDefault(false).setPlatformSetUp(llvm::orc::setUpInactivePlatform).create());
+    jit = orFail(llvm::orc::LLJITBuilder()
+                     .setLinkProcessSymbolsByDefault(false)
+                     .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
+                     .create());
     auto buffer = llvm::MemoryBuffer::getMemBufferCopy(object);
     llvm::orc::SymbolMap outside;
     const auto file = orFail(llvm::object::ObjectFile::createObjectFile(*buffer));
     for (const llvm::object::SymbolRef &symbol : file->symbols()) {
       const std::string name = orFail(symbol.getName()).str();
-      if ((orFail(symbol.getFlags()) & llvm::object::SymbolRef::SF_Undefined) == 0 || name.empty() || name == "_GLOBAL_OFFSET_TABLE_")
+      if ((orFail(symbol.getFlags()) & llvm::object::SymbolRef::SF_Undefined) == 0 || name.empty() ||
+          name == "_GLOBAL_OFFSET_TABLE_")
         continue;
       calls.push_back(name);
-      outside[jit->mangleAndIntern(name)] = {llvm::orc::ExecutorAddr::fromPtr(findRuntimeSymbol(name)), llvm::JITSymbolFlags::Exported};
+      outside[jit->mangleAndIntern(name)] = {llvm::orc::ExecutorAddr::fromPtr(findRuntimeSymbol(name)),
+                                             llvm::JITSymbolFlags::Exported};
     }
     std::ranges::sort(calls);
     llvm::cantFail(jit->getMainJITDylib().define(llvm::orc::absoluteSymbols(std::move(outside))));

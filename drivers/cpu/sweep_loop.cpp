@@ -10,19 +10,23 @@ namespace {
 constexpr const char *parameters = "ptr noalias %x0, ptr noalias %x1, ptr noalias %x2, ptr noalias %out, i64 %count";
 
 std::string scalarType(const Format &format) {
-  static const std::map<std::string_view, std::string> floats{{"f16", "half"}, {"bf16", "bfloat"}, {"f32", "float"}, {"f64", "double"}};
+  static const std::map<std::string_view, std::string> floats{
+      {"f16", "half"}, {"bf16", "bfloat"}, {"f32", "float"}, {"f64", "double"}};
   return floats.contains(format.name) ? floats.at(format.name) : fmt::format("i{}", format.width);
 }
 
 /// One call of the kernel, on the values from `%i` times the number of lanes.
 std::string body(const KernelSource &source) {
-  const auto wide = [&](const std::string &type) { return source.width == 0 ? type : fmt::format("<{} x {}>", source.width, type); };
+  const auto wide = [&](const std::string &type) {
+    return source.width == 0 ? type : fmt::format("<{} x {}>", source.width, type);
+  };
   std::string text = fmt::format("  %at = mul nuw nsw i64 %i, {}\n", source.lanes());
   std::vector<std::string> arguments;
   for (const Format *format : source.signature.operands) {
     const std::string type = scalarType(*format);
-    text += fmt::format("  %p{0} = getelementptr inbounds {1}, ptr %x{0}, i64 %at\n  %a{0} = load {2}, ptr %p{0}, align {3}\n",
-                        arguments.size(), type, wide(type), format->bytes());
+    text += fmt::format(
+        "  %p{0} = getelementptr inbounds {1}, ptr %x{0}, i64 %at\n  %a{0} = load {2}, ptr %p{0}, align {3}\n",
+        arguments.size(), type, wide(type), format->bytes());
     arguments.push_back(fmt::format("{} %a{}", wide(type), arguments.size()));
   }
   const Format &result = *source.signature.result;
@@ -39,7 +43,8 @@ std::string body(const KernelSource &source) {
   const bool truth = result.kind == Format::Kind::Boolean;
   text += fmt::format("  %q = getelementptr inbounds {}, ptr %out, i64 %at\n", truth ? "i8" : type);
   if (truth)
-    return text + fmt::format("  %byte = zext {0} %y0 to {1}\n  store {1} %byte, ptr %q, align 1\n", wide(type), wide("i8"));
+    return text +
+           fmt::format("  %byte = zext {0} %y0 to {1}\n  store {1} %byte, ptr %q, align 1\n", wide(type), wide("i8"));
   // The other results are used too, or LLVM would turn sincos into sin.
   for (size_t i = 0; i < source.resultCount; ++i)
     if (i != source.resultIndex)
@@ -62,7 +67,8 @@ loop:
 done:
   ret void
 }}
-)", parameters, body(source));
+)",
+                     parameters, body(source));
 }
 
 std::string ptxSweepEntry(const KernelSource &source) {
@@ -82,7 +88,8 @@ work:
 done:
   ret void
 }}
-)", parameters, body(source));
+)",
+                     parameters, body(source));
 }
 
 } // namespace ulpscope

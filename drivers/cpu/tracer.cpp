@@ -20,8 +20,9 @@ namespace {
 constexpr size_t mostSteps = 20000;
 
 const Format *formatOf(const llvm::Value &value) {
-  static const std::map<std::string, std::string> names{{"half", "f16"}, {"bfloat", "bf16"}, {"float", "f32"}, {"double", "f64"},
-                                                        {"i8", "i8"},    {"i16", "i16"},     {"i32", "i32"},   {"i64", "i64"}};
+  static const std::map<std::string, std::string> names{{"half", "f16"},   {"bfloat", "bf16"}, {"float", "f32"},
+                                                        {"double", "f64"}, {"i8", "i8"},       {"i16", "i16"},
+                                                        {"i32", "i32"},    {"i64", "i64"}};
   const std::string name = llvmText(*value.getType()->getScalarType());
   if (name == "i1")
     return &booleanFormat();
@@ -30,7 +31,8 @@ const Format *formatOf(const llvm::Value &value) {
 
 /// "exp" for `llvm.exp.f32` and for `expf`.
 std::string operationOf(const llvm::CallInst &call, const Format &type) {
-  static const std::map<std::string, std::string> renamed{{"fabs", "absf"}, {"pow", "powf"}, {"powi", "fpowi"}, {"fmuladd", "fma"}};
+  static const std::map<std::string, std::string> renamed{
+      {"fabs", "absf"}, {"pow", "powf"}, {"powi", "fpowi"}, {"fmuladd", "fma"}};
   std::string name = call.getCalledOperand()->getName().str();
   if (name.starts_with("llvm."))
     name = split(name, ".")[1];
@@ -50,7 +52,8 @@ public:
       probes.emplace_back(&argument, kernel.getEntryBlock().begin());
     for (llvm::Instruction &instruction : llvm::instructions(kernel))
       if (formatOf(instruction) != nullptr || llvm::isa<llvm::ReturnInst>(instruction))
-        probes.emplace_back(&instruction, instruction.isTerminator() ? instruction.getIterator() : *instruction.getInsertionPointAfterDef());
+        probes.emplace_back(&instruction, instruction.isTerminator() ? instruction.getIterator()
+                                                                     : *instruction.getInsertionPointAfterDef());
     // All are described before any probe renumbers the values.
     for (const auto &[value, place] : probes)
       describe(*value, resultIndex);
@@ -95,7 +98,8 @@ private:
     std::vector<llvm::Value *> operands;
     if (auto *instruction = llvm::dyn_cast<llvm::Instruction>(&value)) {
       using namespace llvm;
-      const bool copies = isa<PHINode, InsertElementInst, ExtractElementInst, ShuffleVectorInst, FreezeInst, ExtractValueInst, ReturnInst>(value);
+      const bool copies = isa<PHINode, InsertElementInst, ExtractElementInst, ShuffleVectorInst, FreezeInst,
+                              ExtractValueInst, ReturnInst>(value);
       site.operation = copies ? "copy" : instruction->getOpcodeName();
       operands.assign(instruction->op_begin(), instruction->op_end());
     }
@@ -124,7 +128,8 @@ private:
       seen = builder.CreateExtractElement(seen, uint64_t{0});
     llvm::Type *word = builder.getInt64Ty();
     llvm::Value *bits = bitsOf(builder, seen);
-    builder.CreateCall(llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), word, word}, false), addressOf(builder, &Tracer::record),
+    builder.CreateCall(llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), word, word}, false),
+                       addressOf(builder, &Tracer::record),
                        {addressOf(builder, this), builder.getInt64(siteOf(value)), bits});
   }
 
@@ -173,9 +178,11 @@ Program traceKernel(const Cell &cell, const Input &input) {
     buffers[i] = column.data();
   }
   Column results(*source.signature.result, source.lanes());
-  compileSweep(llvmText(*module) + hostSweepLoop(source), source.lanes(), options)->run(buffers, results.data(), source.lanes());
+  compileSweep(llvmText(*module) + hostSweepLoop(source), source.lanes(), options)
+      ->run(buffers, results.data(), source.lanes());
   if (tracer.steps.size() >= mostSteps)
-    throw CellStop(Status::Failed, "the kernel takes more than " + std::to_string(mostSteps) + " steps, too many to follow");
+    throw CellStop(Status::Failed,
+                   "the kernel takes more than " + std::to_string(mostSteps) + " steps, too many to follow");
   return tracer.steps;
 }
 

@@ -63,8 +63,8 @@ public:
       }
       uint64_t callCount = batch / lanes;
       std::array<void *, 5> parameters{columns.data(), &columns[1], &columns[2], &columns[3], &callCount};
-      driver("cuLaunchKernel", function, static_cast<unsigned>((callCount + threads - 1) / threads), 1U, 1U, threads, 1U, 1U, 0U,
-             Handle{}, parameters.data(), Handle{});
+      driver("cuLaunchKernel", function, static_cast<unsigned>((callCount + threads - 1) / threads), 1U, 1U, threads,
+             1U, 1U, 0U, Handle{}, parameters.data(), Handle{});
       const size_t bytes = signature.result->bytes();
       driver("cuMemcpyDtoH_v2", static_cast<char *>(results) + (done * bytes), columns.back(), batch * bytes);
     }

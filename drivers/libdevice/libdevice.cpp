@@ -17,7 +17,9 @@
 namespace ulpscope {
 namespace {
 
-std::unique_ptr<llvm::TargetMachine> gpuMachine(int optLevel) { return makeMachine("nvptx64-nvidia-cuda", "sm_80", "+ptx78", optLevel); }
+std::unique_ptr<llvm::TargetMachine> gpuMachine(int optLevel) {
+  return makeMachine("nvptx64-nvidia-cuda", "sm_80", "+ptx78", optLevel);
+}
 
 /// The kernel and `extra`, with what they need of libdevice. Optimising for NVPTX resolves `__nvvm_reflect`.
 std::unique_ptr<llvm::Module> linkedKernel(const Cell &cell, const KernelSource &source, const std::string &extra,

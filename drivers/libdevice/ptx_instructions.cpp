@@ -26,7 +26,8 @@ template <typename Real, auto Operation> Bits real(Instruction instruction, Bits
   const volatile Real x = operand<Real>(instruction, a);
   if (instruction.rounding != FE_TONEAREST)
     std::fesetround(instruction.rounding);
-  const volatile auto result = static_cast<Real>(Operation(x, operand<Real>(instruction, b), operand<Real>(instruction, c)));
+  const volatile auto result =
+      static_cast<Real>(Operation(x, operand<Real>(instruction, b), operand<Real>(instruction, c)));
   if (instruction.rounding != FE_TONEAREST)
     std::fesetround(FE_TONEAREST);
   return std::bit_cast<Word<Real>>(flushed<Real>(instruction, result));
@@ -34,7 +35,8 @@ template <typename Real, auto Operation> Bits real(Instruction instruction, Bits
 
 /// Saturates. A NaN gives 0 from f32, and the lowest integer from f64.
 template <typename Real> Bits toInteger(Instruction instruction, Bits a, Bits /*b*/, Bits /*c*/, Bits /*carry*/) {
-  const auto whole = operand<Real>({}, real<Real, [](Real x, Real, Real) { return std::nearbyint(x); }>(instruction, a, 0, 0, 0));
+  const auto whole =
+      operand<Real>({}, real<Real, [](Real x, Real, Real) { return std::nearbyint(x); }>(instruction, a, 0, 0, 0));
   if (std::isnan(whole))
     return sizeof(Real) == 4 ? 0 : 0x80000000;
   return static_cast<uint32_t>(static_cast<int32_t>(std::clamp<double>(whole, INT32_MIN, INT32_MAX)));
@@ -80,7 +82,8 @@ void addModels(Table &table) {
   table["sin.approx.f32"] = real<F, [](double x, F, F) { return std::sin(x); }>;
   table["cos.approx.f32"] = real<F, [](double x, F, F) { return std::cos(x); }>;
   // PTX multiplies by a reciprocal, which is zero beyond 2^126.
-  table["div.approx.f32"] = real<F, [](F x, F y, F) { return std::isgreater(std::abs(y), 0x1p126F) ? x * std::copysign(0.0F, y) : x / y; }>;
+  table["div.approx.f32"] =
+      real<F, [](F x, F y, F) { return std::isgreater(std::abs(y), 0x1p126F) ? x * std::copysign(0.0F, y) : x / y; }>;
   table["rsqrt.approx.f64"] = real<double, [](long double x, double, double) { return 1 / std::sqrt(x); }>;
   table["rcp.approx.ftz.f64"] = upperWord<[](double x) { return 1 / x; }>;
   table["rsqrt.approx.ftz.f64"] = upperWord<[](double x) { return 1 / std::sqrt(x); }>;
@@ -92,12 +95,10 @@ void addIntegers(Table &table) {
   table["sub.u32"] = table["subc.u32"] = [](Instruction, Bits a, Bits b, Bits, Bits borrow) {
     return (a - b - borrow) & ((low << 1) | 1);
   };
-  table["mul.lo.u32"] = table["mad.lo.u32"] = table["madc.lo.u32"] = [](Instruction, Bits a, Bits b, Bits c, Bits carry) {
-    return (a * b & low) + c + carry;
-  };
-  table["mul.hi.u32"] = table["mad.hi.u32"] = table["madc.hi.u32"] = [](Instruction, Bits a, Bits b, Bits c, Bits carry) {
-    return (a * b >> 32) + c + carry;
-  };
+  table["mul.lo.u32"] = table["mad.lo.u32"] =
+      table["madc.lo.u32"] = [](Instruction, Bits a, Bits b, Bits c, Bits carry) { return (a * b & low) + c + carry; };
+  table["mul.hi.u32"] = table["mad.hi.u32"] =
+      table["madc.hi.u32"] = [](Instruction, Bits a, Bits b, Bits c, Bits carry) { return (a * b >> 32) + c + carry; };
   table["d2i.lo"] = [](Instruction, Bits a, Bits, Bits, Bits) { return a & low; };
   table["d2i.hi"] = [](Instruction, Bits a, Bits, Bits, Bits) { return a >> 32; };
   table["lohi.i2d"] = [](Instruction, Bits a, Bits b, Bits, Bits) { return a | (b << 32); };
@@ -118,7 +119,8 @@ const Table &functions() {
 }
 
 PtxInstruction decode(const std::string &name) {
-  static const std::map<std::string, int> roundings{{"rn", FE_TONEAREST}, {"rz", FE_TOWARDZERO}, {"rm", FE_DOWNWARD}, {"rp", FE_UPWARD}};
+  static const std::map<std::string, int> roundings{
+      {"rn", FE_TONEAREST}, {"rz", FE_TOWARDZERO}, {"rm", FE_DOWNWARD}, {"rp", FE_UPWARD}};
   std::vector<std::string> parts = split(name, ".");
   if (parts.back() == "f" || parts.back() == "d")
     parts.back() = parts.back() == "f" ? "f32" : "f64";

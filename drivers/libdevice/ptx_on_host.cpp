@@ -14,7 +14,9 @@
 namespace ulpscope {
 namespace {
 
-[[noreturn]] void failOn(const std::string &unknown) { throw CellStop(Status::Failed, "the host has no definition of " + unknown); }
+[[noreturn]] void failOn(const std::string &unknown) {
+  throw CellStop(Status::Failed, "the host has no definition of " + unknown);
+}
 
 /// Builds what replaces one call. Every register is an i64.
 class Replacement {
@@ -73,23 +75,22 @@ private:
     if (instruction == nullptr || operands.size() > 3)
       failOn("the PTX instruction " + name);
     if (instruction->modelled)
-      modelled.insert(name.ends_with(".f") || name.ends_with(".d") ? name.substr(0, name.size() - 1) + (name.back() == 'f' ? "f32" : "f64") : name);
+      modelled.insert(name.ends_with(".f") || name.ends_with(".d")
+                          ? name.substr(0, name.size() - 1) + (name.back() == 'f' ? "f32" : "f64")
+                          : name);
     operands.resize(3, builder.getInt64(0));
     operands.insert(operands.begin(), addressOf(builder, instruction));
     operands.push_back(instruction->readsCarry ? carry : builder.getInt64(0));
     llvm::Type *word = builder.getInt64Ty();
-    llvm::CallInst *result = builder.CreateCall(llvm::FunctionType::get(word, {builder.getPtrTy(), word, word, word, word}, false),
-                                                addressOf(builder, instruction->function), operands);
+    llvm::CallInst *result =
+        builder.CreateCall(llvm::FunctionType::get(word, {builder.getPtrTy(), word, word, word, word}, false),
+                           addressOf(builder, instruction->function), operands);
     result->setDoesNotAccessMemory();
     result->setDoesNotThrow();
     if (instruction->writesCarry)
       carry = builder.CreateLShr(result, 32);
     return name.ends_with(".u32") ? builder.CreateAnd(result, 0xffffffff) : result;
   }
-
-  
-
-  
 
   llvm::Value *fromBits(llvm::Value *bits, llvm::Type *type) {
     return builder.CreateBitCast(builder.CreateTrunc(bits, builder.getIntNTy(type->getScalarSizeInBits())), type);
@@ -115,17 +116,37 @@ llvm::Value *replacementOf(llvm::CallInst &call, std::set<std::string> &modelled
   return name.consume_front("llvm.nvvm.") ? Replacement(call, modelled).ofIntrinsic(name.str()) : nullptr;
 }
 
+/// Where LLVM says poison, libdevice relies on what PTX does: a long shift clears, and a conversion saturates.
+llvm::Value *definedAsInPtx(llvm::Instruction &instruction) {
+  llvm::IRBuilder<> builder(&instruction);
+  llvm::Type *type = instruction.getType();
+  if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))
+    return builder.CreateIntrinsic(
+        type, llvm::isa<llvm::FPToSIInst>(instruction) ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat,
+        {instruction.getOperand(0)});
+  if (!instruction.isShift() || llvm::isa<llvm::Constant>(instruction.getOperand(1)))
+    return nullptr;
+  llvm::Value *most = llvm::ConstantInt::get(type, type->getScalarSizeInBits() - 1);
+  llvm::Value *tooLong = builder.CreateICmpUGT(instruction.getOperand(1), most);
+  llvm::Value *shifted =
+      builder.CreateBinOp(llvm::cast<llvm::BinaryOperator>(instruction).getOpcode(), instruction.getOperand(0),
+                          builder.CreateSelect(tooLong, most, instruction.getOperand(1)));
+  return instruction.isArithmeticShift() ? shifted
+                                         : builder.CreateSelect(tooLong, llvm::Constant::getNullValue(type), shifted);
+}
+
 } // namespace
 
 std::vector<std::string> definePtxOnHost(llvm::Module &module) {
   std::set<std::string> modelled;
   for (llvm::Function &function : module)
-    for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function)))
-      if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction))
-        if (llvm::Value *replacement = replacementOf(*call, modelled)) {
-          call->replaceAllUsesWith(replacement);
-          call->eraseFromParent();
-        }
+    for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+      auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      if (llvm::Value *replacement = call != nullptr ? replacementOf(*call, modelled) : definedAsInPtx(instruction)) {
+        instruction.replaceAllUsesWith(replacement);
+        instruction.eraseFromParent();
+      }
+    }
   return {modelled.begin(), modelled.end()};
 }
 

@@ -50,7 +50,6 @@ public:
     if (mlir::failed(passes.run(*op)))
       throw PassFailure(context.errors());
     ir = printed(*op);
-    
   }
 
   std::string translate(const std::string &ir) override {
@@ -72,13 +71,16 @@ public:
     Context context;
     llvm::SmallVector<uint32_t> binary;
     bool done = false;
-    parseOrFail(context, ir)->walk([&](mlir::spirv::ModuleOp module) { done = mlir::succeeded(mlir::spirv::serialize(module, binary)); });
+    parseOrFail(context, ir)->walk([&](mlir::spirv::ModuleOp module) {
+      done = mlir::succeeded(mlir::spirv::serialize(module, binary));
+    });
     if (!done)
       throw PassFailure("the SPIR-V cannot be serialised: " + context.errors());
     return {reinterpret_cast<const char *>(binary.data()), binary.size_in_bytes()};
   }
 
-  std::string compileTooNew(const std::string & /*llvmIr*/, const std::string &complaint, const CellOptions & /*options*/) override {
+  std::string compileTooNew(const std::string & /*llvmIr*/, const std::string &complaint,
+                            const CellOptions & /*options*/) override {
     throw CellStop(Status::Failed, "invalid LLVM IR: " + complaint);
   }
 };
@@ -91,8 +93,9 @@ std::vector<std::string> linkedMathOps() {
   Context context;
   context.get()->getOrLoadDialect("math");
   std::vector<std::string> names;
-  for (const mlir::RegisteredOperationName op : context.get()->getRegisteredOperationsByDialect("math"))
-    names.push_back(op.stripDialect().str());
+  for (const mlir::RegisteredOperationName op : context.get()->getRegisteredOperations())
+    if (op.getDialectNamespace() == "math")
+      names.push_back(op.stripDialect().str());
   return names;
 }
 

@@ -14,7 +14,9 @@ using Populate = void (*)(mlir::RewritePatternSet &);
 
 bool everyOp(llvm::StringRef /*name*/) { return true; }
 
-void polynomial(mlir::RewritePatternSet &patterns) { mlir::populateMathPolynomialApproximationPatterns(patterns, everyOp); }
+void polynomial(mlir::RewritePatternSet &patterns) {
+  mlir::populateMathPolynomialApproximationPatterns(patterns, everyOp);
+}
 void widen(mlir::RewritePatternSet &patterns) { mlir::populateMathF32ExpansionPatterns(patterns, everyOp); }
 void legacy(mlir::RewritePatternSet &patterns) { mlir::populateMathPolynomialApproximationPatterns(patterns); }
 void simplify(mlir::RewritePatternSet &patterns) { mlir::populateMathAlgebraicSimplificationPatterns(patterns); }
@@ -31,7 +33,8 @@ struct RewriteLog : mlir::RewriterBase::Listener {
 };
 
 /// A template, since MLIR tells passes apart by their type.
-template <Populate Patterns> class PatternPass : public mlir::PassWrapper<PatternPass<Patterns>, mlir::OperationPass<>> {
+template <Populate Patterns>
+class PatternPass : public mlir::PassWrapper<PatternPass<Patterns>, mlir::OperationPass<>> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PatternPass)
 
@@ -49,7 +52,8 @@ public:
     mlir::RewritePatternSet patterns(&this->getContext());
     Patterns(patterns);
     RewriteLog log(name);
-    if (mlir::failed(mlir::applyPatternsGreedily(this->getOperation(), std::move(patterns), mlir::GreedyRewriteConfig().setListener(&log))))
+    if (mlir::failed(mlir::applyPatternsGreedily(this->getOperation(), std::move(patterns),
+                                                 mlir::GreedyRewriteConfig().setListener(&log))))
       this->signalPassFailure();
   }
 

@@ -50,8 +50,9 @@ void readSignature(mlir::func::FuncOp function, UserKernel &kernel) {
     const bool shaped = mlir::isa<mlir::ShapedType>(type);
     if (formatOf(type) == nullptr || shapeOf(type) != kernel.vector || kernel.vector.size() != (shaped ? 1 : 0) ||
         (shaped && static_cast<uint64_t>(kernel.vector[0]) > limits::vectorLanes))
-      throw UserError("{}: a kernel's arguments and result are all scalars, or all 1-D vectors of one width up to {}, of {}",
-                      place, limits::vectorLanes, joined(namesOf(allFormats()), ", "));
+      throw UserError(
+          "{}: a kernel's arguments and result are all scalars, or all 1-D vectors of one width up to {}, of {}", place,
+          limits::vectorLanes, joined(namesOf(allFormats()), ", "));
     return formatOf(type);
   };
   for (const mlir::Type type : function.getArgumentTypes())
@@ -62,8 +63,8 @@ void readSignature(mlir::func::FuncOp function, UserKernel &kernel) {
 /// False if the op has no meaning over the reals.
 bool describe(mlir::Operation &op, Instruction &instruction) {
   static const std::map<std::string, std::string> arithmetic{
-      {"addf", "fadd"},        {"subf", "fsub"},        {"mulf", "fmul"},      {"divf", "fdiv"},      {"negf", "fneg"},
-      {"extf", "fpext"},       {"truncf", "fptrunc"},   {"select", "select"},  {"cmpf", "fcmp"},      {"maxnumf", "maxnum"},
+      {"addf", "fadd"},        {"subf", "fsub"},        {"mulf", "fmul"},     {"divf", "fdiv"}, {"negf", "fneg"},
+      {"extf", "fpext"},       {"truncf", "fptrunc"},   {"select", "select"}, {"cmpf", "fcmp"}, {"maxnumf", "maxnum"},
       {"maximumf", "maximum"}, {"minimumf", "minimum"}, {"minnumf", "minnum"}};
   if (op.getNumResults() != 1 || (instruction.type = formatOf(op.getResult(0).getType())) == nullptr)
     return false;
@@ -97,7 +98,8 @@ void readProgram(mlir::func::FuncOp function, UserKernel &kernel) {
   for (mlir::Operation &op : function.getBody().front()) {
     Instruction instruction{.operation = "fpext", .type = kernel.signature.result};
     if (!mlir::isa<mlir::func::ReturnOp>(op) && !describe(op, instruction)) {
-      kernel.obstacle = fmt::format("{}: {} has no meaning over the reals", placeOf(op.getLoc()), op.getName().getStringRef().str());
+      kernel.obstacle =
+          fmt::format("{}: {} has no meaning over the reals", placeOf(op.getLoc()), op.getName().getStringRef().str());
       return;
     }
     for (const mlir::Value operand : op.getOperands())

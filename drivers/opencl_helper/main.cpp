@@ -1,5 +1,5 @@
-// ulpscope-opencl talks to OpenCL drivers for ulpscope. It is a program of its own because a driver's Clang would bind to
-// parts of ulpscope's LLVM, which is another release, and crash.
+// ulpscope-opencl talks to OpenCL drivers for ulpscope. It is a program of its own because a driver's Clang would bind
+// to parts of ulpscope's LLVM, which is another release, and crash.
 //
 //   ulpscope-opencl                  lists the devices that take SPIR-V, as JSON
 //   ulpscope-opencl REQUEST          runs a kernel; drivers/spirv/opencl_device.cpp writes the request
@@ -35,8 +35,10 @@ std::vector<cl::Device> spirvDevices() {
 void listDevices() {
   nlohmann::json list = nlohmann::json::array();
   for (const cl::Device &device : spirvDevices())
-    list.push_back({{"name", device.getInfo<CL_DEVICE_NAME>()}, {"platform", cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>()},
-                    {"driver", device.getInfo<CL_DRIVER_VERSION>()}, {"extensions", device.getInfo<CL_DEVICE_EXTENSIONS>()}});
+    list.push_back({{"name", device.getInfo<CL_DEVICE_NAME>()},
+                    {"platform", cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>()},
+                    {"driver", device.getInfo<CL_DRIVER_VERSION>()},
+                    {"extensions", device.getInfo<CL_DEVICE_EXTENSIONS>()}});
   std::cout << list;
 }
 
@@ -47,7 +49,8 @@ void runKernel(const nlohmann::json &request) {
   const size_t slot = request.at("slot");
   const size_t binaryBytes = request.at("binary_bytes");
   const size_t workgroup = request.at("workgroup");
-  char *shared = static_cast<char *>(mmap(nullptr, (slot * groupBytes.size()) + binaryBytes, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0));
+  char *shared = static_cast<char *>(
+      mmap(nullptr, (slot * groupBytes.size()) + binaryBytes, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0));
   const cl::Device device = spirvDevices().at(request.at("device"));
   const cl::Context context(device);
   const cl::CommandQueue queue(context, device);

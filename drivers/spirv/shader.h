@@ -20,7 +20,9 @@ struct Shader {
   /// A truth value is an i32 in its buffer, since a device need not have bytes.
   bool givesTruth() const { return signature.result->kind == Format::Kind::Boolean; }
   size_t bufferBytes(size_t index) const {
-    return bufferLength * (index < signature.arity() ? signature.operands[index]->bytes() : givesTruth() ? 4 : signature.result->bytes());
+    return bufferLength * (index < signature.arity() ? signature.operands[index]->bytes()
+                           : givesTruth()            ? 4
+                                                     : signature.result->bytes());
   }
 };
 

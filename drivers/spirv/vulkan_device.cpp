@@ -24,21 +24,27 @@ vk::raii::Instance makeInstance(const std::string &manifest) {
 }
 
 auto featuresOf(const vk::raii::PhysicalDevice &physical) {
-  return physical.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features, vk::PhysicalDeviceVulkan12Features>();
+  return physical.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features,
+                               vk::PhysicalDeviceVulkan12Features>();
 }
 
 ShaderDevice describe(const vk::raii::PhysicalDevice &physical) {
   const auto properties = physical.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties>();
   const auto &general = properties.get().properties;
   const auto &driver = properties.get<vk::PhysicalDeviceDriverProperties>();
-  ShaderDevice device{fmt::format("{}; {} {} ({:#x})", general.deviceName.data(), driver.driverName.data(), driver.driverInfo.data(), general.driverVersion),
-                      {"f32", "i32"}, "vulkan:" + deviceSlug(general.deviceName.data())};
+  ShaderDevice device{fmt::format("{}; {} {} ({:#x})", general.deviceName.data(), driver.driverName.data(),
+                                  driver.driverInfo.data(), general.driverVersion),
+                      {"f32", "i32"},
+                      "vulkan:" + deviceSlug(general.deviceName.data())};
   const auto features = featuresOf(physical);
   const auto &base = features.get().features;
   const auto &newer = features.get<vk::PhysicalDeviceVulkan12Features>();
   const vk::Bool32 halfWords = features.get<vk::PhysicalDeviceVulkan11Features>().storageBuffer16BitAccess;
-  for (const auto &[type, present] : {std::pair{"f16", newer.shaderFloat16 & halfWords}, {"f64", base.shaderFloat64},
-                                      {"i8", newer.shaderInt8 & newer.storageBuffer8BitAccess}, {"i16", base.shaderInt16 & halfWords}, {"i64", base.shaderInt64}})
+  for (const auto &[type, present] : {std::pair{"f16", newer.shaderFloat16 & halfWords},
+                                      {"f64", base.shaderFloat64},
+                                      {"i8", newer.shaderInt8 & newer.storageBuffer8BitAccess},
+                                      {"i16", base.shaderInt16 & halfWords},
+                                      {"i64", base.shaderInt64}})
     if (present != 0)
       device.types.emplace_back(type);
   return device;
@@ -49,7 +55,8 @@ vk::raii::Instance instanceFor(const std::string &name) {
     return makeInstance("");
   const auto manifest = findVulkanDriver(name);
   if (!manifest)
-    throw CellStop(Status::Unavailable, fmt::format("{} is not installed: install Debian's {}", name, name == "lavapipe" ? "mesa-vulkan-drivers" : "chromium-common"));
+    throw CellStop(Status::Unavailable, fmt::format("{} is not installed: install Debian's {}", name,
+                                                    name == "lavapipe" ? "mesa-vulkan-drivers" : "chromium-common"));
   return makeInstance(*manifest);
 }
 
@@ -61,7 +68,8 @@ struct Gpu {
 
   explicit Gpu(const std::string &name) : instance(instanceFor(name)) {
     for (vk::raii::PhysicalDevice &candidate : vk::raii::PhysicalDevices(instance))
-      if (!*physical && (!name.starts_with("vulkan:") || mentions(describe(candidate).name, deviceSlug(name.substr(7)))))
+      if (!*physical &&
+          (!name.starts_with("vulkan:") || mentions(describe(candidate).name, deviceSlug(name.substr(7)))))
         physical = std::move(candidate);
     if (!*physical)
       throw CellStop(Status::Unavailable, "there is no Vulkan device " + name + "; see `ulpscope list devices`");
@@ -78,7 +86,8 @@ struct Gpu {
   uint32_t sharedMemoryType(uint32_t allowed) const {
     using enum vk::MemoryPropertyFlagBits;
     const auto memory = physical.getMemoryProperties();
-    for (const vk::MemoryPropertyFlags wanted : {eHostVisible | eHostCoherent | eHostCached, eHostVisible | eHostCoherent})
+    for (const vk::MemoryPropertyFlags wanted :
+         {eHostVisible | eHostCoherent | eHostCached, eHostVisible | eHostCoherent})
       for (uint32_t type = 0; type < memory.memoryTypeCount; ++type)
         if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted)
           return type;
@@ -106,7 +115,8 @@ public:
     setLayout = device.createDescriptorSetLayout({{}, bindings});
     layout = device.createPipelineLayout({{}, *setLayout});
     const vk::raii::ShaderModule module = device.createShaderModule({{}, shader.binary});
-    pipeline = device.createComputePipeline(nullptr, {{}, {{}, vk::ShaderStageFlagBits::eCompute, *module, "sweep"}, *layout});
+    pipeline =
+        device.createComputePipeline(nullptr, {{}, {{}, vk::ShaderStageFlagBits::eCompute, *module, "sweep"}, *layout});
     const vk::DescriptorPoolSize size(storage, count);
     descriptors = device.createDescriptorPool({vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet, 1, size});
     set = std::move(device.allocateDescriptorSets({*descriptors, *setLayout})[0]);
@@ -124,7 +134,8 @@ protected:
       commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *layout, 0, *set, {});
       commands.dispatch(workgroups, 1, 1);
       commands.pipelineBarrier(vk::PipelineStageFlagBits::eComputeShader, vk::PipelineStageFlagBits::eHost, {},
-                               vk::MemoryBarrier(vk::AccessFlagBits::eShaderWrite, vk::AccessFlagBits::eHostRead), {}, {});
+                               vk::MemoryBarrier(vk::AccessFlagBits::eShaderWrite, vk::AccessFlagBits::eHostRead), {},
+                               {});
       commands.end();
     }
     const vk::raii::Queue queue = gpu.device.getQueue(gpu.family, 0);
@@ -136,9 +147,11 @@ private:
   static constexpr vk::DescriptorType storage = vk::DescriptorType::eStorageBuffer;
 
   void addBuffer(uint32_t binding) {
-    const vk::raii::Buffer &buffer = storageBuffers.emplace_back(gpu.device, vk::BufferCreateInfo({}, shader.bufferBytes(binding), vk::BufferUsageFlagBits::eStorageBuffer));
+    const vk::raii::Buffer &buffer = storageBuffers.emplace_back(
+        gpu.device, vk::BufferCreateInfo({}, shader.bufferBytes(binding), vk::BufferUsageFlagBits::eStorageBuffer));
     const vk::MemoryRequirements needs = buffer.getMemoryRequirements();
-    const vk::raii::DeviceMemory &memory = memories.emplace_back(gpu.device, vk::MemoryAllocateInfo(needs.size, gpu.sharedMemoryType(needs.memoryTypeBits)));
+    const vk::raii::DeviceMemory &memory = memories.emplace_back(
+        gpu.device, vk::MemoryAllocateInfo(needs.size, gpu.sharedMemoryType(needs.memoryTypeBits)));
     buffer.bindMemory(*memory, 0);
     buffers.push_back(memory.mapMemory(0, VK_WHOLE_SIZE));
     const vk::DescriptorBufferInfo whole(*buffer, 0, VK_WHOLE_SIZE);

@@ -17,13 +17,20 @@ std::string entryText(const Json &entry, double maxUlp) {
   Table table({"", "lowering", "max ULP", "ns an input", ""});
   for (const Json &candidate : candidates) {
     const double time = candidate["ns"];
-    table.add({candidate["lowering"] == entry["best"] ? "best" : candidate["meets"] ? "ok" : "", candidate["lowering"], candidate["figure"], fmt::format("{:.3g}", time),
-               std::string(static_cast<size_t>(std::ceil(barLength * time / candidates.back()["ns"].get<double>())), '#')});
+    table.add(
+        {candidate["lowering"] == entry["best"] ? "best"
+         : candidate["meets"]                   ? "ok"
+                                                : "",
+         candidate["lowering"], candidate["figure"], fmt::format("{:.3g}", time),
+         std::string(static_cast<size_t>(std::ceil(barLength * time / candidates.back()["ns"].get<double>())), '#')});
   }
   const bool sampled = !candidates.empty() && candidates[0]["coverage"] != "exhaustive";
-  const std::string verdict = entry["best"].is_null() ? fmt::format("no lowering meets {} ULP", maxUlp)
-                                                      : fmt::format("{} is the fastest within {} ULP{}", entry["best"].get<std::string>(), maxUlp, sampled ? " on the inputs tried" : "");
-  return fmt::format("{} {}: {}\n{}\n", entry["op"].get<std::string>(), entry["type"].get<std::string>(), verdict, table.empty() ? "" : table.text());
+  const std::string verdict = entry["best"].is_null()
+                                  ? fmt::format("no lowering meets {} ULP", maxUlp)
+                                  : fmt::format("{} is the fastest within {} ULP{}", entry["best"].get<std::string>(),
+                                                maxUlp, sampled ? " on the inputs tried" : "");
+  return fmt::format("{} {}: {}\n{}\n", entry["op"].get<std::string>(), entry["type"].get<std::string>(), verdict,
+                     table.empty() ? "" : table.text());
 }
 
 std::string adviceText(const Json &advice) {
@@ -54,16 +61,25 @@ int perform(const Arguments &arguments) {
     data["advice"] = advice;
     return htmlPage(data);
   };
-  writeOutputs(arguments, {{"", [&] { return adviceText(advice); }}, {"json", [&] { return jsonText(advice, 1) + "\n"; }}, {"html", page}});
+  writeOutputs(
+      arguments,
+      {{"", [&] { return adviceText(advice); }}, {"json", [&] { return jsonText(advice, 1) + "\n"; }}, {"html", page}});
   return 0;
 }
 
 } // namespace
 
 Command adviseCommand() {
-  const Flags own{{"max-ulp", "N", "the error budget"}, {"allow", "LIST", "special mismatches that do not break it, such as zero_sign"}};
-  return {"advise", "", "Name the fastest CPU lowering within an error budget, by default in f32", "ulpscope advise --op exp,tanh --max-ulp 8 --range -10:10",
-          without(selectionFlags(), {"device"}) + own + workerFlags() + outputFlags({"json", "html"}), 0, 0, perform};
+  const Flags own{{"max-ulp", "N", "the error budget"},
+                  {"allow", "LIST", "special mismatches that do not break it, such as zero_sign"}};
+  return {"advise",
+          "",
+          "Name the fastest CPU lowering within an error budget, by default in f32",
+          "ulpscope advise --op exp,tanh --max-ulp 8 --range -10:10",
+          without(selectionFlags(), {"device"}) + own + workerFlags() + outputFlags({"json", "html"}),
+          0,
+          0,
+          perform};
 }
 
 } // namespace ulpscope

@@ -26,7 +26,11 @@ std::vector<options::option> parseWords(const Command &command, std::vector<std:
   std::ranges::replace(words, std::string("-j"), std::string("--jobs"));
   namespace style = options::command_line_style;
   try {
-    return options::command_line_parser(words).options(known).style(style::allow_long | style::long_allow_adjacent | style::long_allow_next).run().options;
+    return options::command_line_parser(words)
+        .options(known)
+        .style(style::allow_long | style::long_allow_adjacent | style::long_allow_next)
+        .run()
+        .options;
   } catch (const options::unknown_option &error) {
     throw unknownName("flag of " + command.name, split(error.get_option_name(), "=")[0], names);
   }
@@ -43,7 +47,8 @@ void addConfig(const Command &command, const std::filesystem::path &path, Settin
       std::vector<std::string> texts = textsOf(entry.second);
       if (flag.value.empty() && !entry.second.is_boolean())
         throw UserError("{} is true or false", flag.name);
-      const bool isPath = flag.value == "FILE" || (flag.value == "PROGRAM" && mentions(texts[0], "/")) || (flag.value == "RUN" && texts[0].ends_with(".json"));
+      const bool isPath = flag.value == "FILE" || (flag.value == "PROGRAM" && mentions(texts[0], "/")) ||
+                          (flag.value == "RUN" && texts[0].ends_with(".json"));
       if (isPath && texts[0] != "-")
         texts[0] = path.parent_path() / texts[0];
       if (!given.has(flag.name) && contains(namesOf(command.flags), flag.name))
@@ -66,7 +71,8 @@ Arguments parseArguments(const Command &command, const std::vector<std::string> 
       arguments.values[option.string_key].push_back(value);
   }
   if (arguments.positional.size() > command.mostWords)
-    throw UserError("unexpected '{}'; usage: ulpscope {} {}", arguments.positional[command.mostWords], command.name, trimmed(command.usage + " [flags]"));
+    throw UserError("unexpected '{}'; usage: ulpscope {} {}", arguments.positional[command.mostWords], command.name,
+                    trimmed(command.usage + " [flags]"));
   if (arguments.positional.size() < command.leastWords)
     throw UserError("usage: ulpscope {} {}\nfor example: {}", command.name, command.usage, command.example);
   if (arguments.has("config"))

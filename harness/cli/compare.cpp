@@ -10,8 +10,10 @@ int perform(const Arguments &arguments) {
   const Run old = loadRun(arguments.store(), arguments.positional[0]);
   const Run now = loadRun(arguments.store(), arguments.positional[1]);
   const Comparison comparison(old, now, arguments.amount("tolerance", defaultTolerance));
-  writeOutputs(arguments, {{"", [&] { return comparisonText(comparison); }}, {"json", [&] { return jsonText(comparisonJson(comparison), 1) + "\n"; }},
-                           {"markdown", [&] { return comparisonMarkdown(comparison); }}, {"html", [&] { return htmlPage(pageData(comparison)); }}});
+  writeOutputs(arguments, {{"", [&] { return comparisonText(comparison); }},
+                           {"json", [&] { return jsonText(comparisonJson(comparison), 1) + "\n"; }},
+                           {"markdown", [&] { return comparisonMarkdown(comparison); }},
+                           {"html", [&] { return htmlPage(pageData(comparison)); }}});
   if (comparison.compared == 0)
     throw UserError("nothing is comparable: the runs share no cell that the old one measured on the same inputs");
   return comparison.count(Change::Verdict::Regressed) != 0 ? 1 : 0;
@@ -20,8 +22,14 @@ int perform(const Arguments &arguments) {
 } // namespace
 
 Command compareCommand() {
-  return {"compare", "OLD NEW", "Say what got worse or better between two runs", "ulpscope compare previous latest --markdown -",
-          storeFlags() + toleranceFlags() + outputFlags({"html", "json", "markdown"}), 2, 2, perform};
+  return {"compare",
+          "OLD NEW",
+          "Say what got worse or better between two runs",
+          "ulpscope compare previous latest --markdown -",
+          storeFlags() + toleranceFlags() + outputFlags({"html", "json", "markdown"}),
+          2,
+          2,
+          perform};
 }
 
 } // namespace ulpscope

@@ -28,25 +28,38 @@ std::string differencesText(const Json &entries, const std::vector<std::string> 
   for (const Json &entry : entries) {
     const char *stopped = entry["a"]["status"] != "measured" ? "a" : "b";
     if (entry["inputs"].is_null() && (entry[stopped]["status"] != "unsupported" || entries.size() <= 4))
-      counts.add({entry["op"], entry["type"], "", "", "", "", "", fmt::format("{} is {}: {}", cellFromJson(entry[stopped]).lowering, entry[stopped]["status"].get<std::string>(), firstLine(entry[stopped]["reason"].get<std::string>()))});
+      counts.add({entry["op"], entry["type"], "", "", "", "", "",
+                  fmt::format("{} is {}: {}", cellFromJson(entry[stopped]).lowering,
+                              entry[stopped]["status"].get<std::string>(),
+                              firstLine(entry[stopped]["reason"].get<std::string>()))});
     if (!entry["inputs"].is_null())
-      counts.add({entry["op"], entry["type"], entry["inputs"].dump(), entry["different"].dump(), entry["favours"]["a"].dump(), entry["favours"]["b"].dump(), entry["favours"]["neither"].dump(),
-                  entry["coverage"].get<std::string>() + (entry["a"]["modelled"].empty() && entry["b"]["modelled"].empty() ? "" : ", ≈ modelled")});
+      counts.add({entry["op"], entry["type"], entry["inputs"].dump(), entry["different"].dump(),
+                  entry["favours"]["a"].dump(), entry["favours"]["b"].dump(), entry["favours"]["neither"].dump(),
+                  entry["coverage"].get<std::string>() +
+                      (entry["a"]["modelled"].empty() && entry["b"]["modelled"].empty() ? "" : ", ≈ modelled")});
     for (size_t i = 0; i < entry["widest"].size() && (i == 0 || entries.size() <= 4); ++i) {
       const Json &at = entry["widest"][i];
-      widest.add({entry["op"], entry["type"], joined(at["operands"], " "), at["a"], at["b"], at["want"], at["steps"].is_null() ? "" : at["steps"].dump(), at["favours"] == "a" ? "A" : at["favours"] == "b" ? "B" : "neither"});
+      widest.add({entry["op"], entry["type"], joined(at["operands"], " "), at["a"], at["b"], at["want"],
+                  at["steps"].is_null() ? "" : at["steps"].dump(),
+                  at["favours"] == "a"   ? "A"
+                  : at["favours"] == "b" ? "B"
+                                         : "neither"});
     }
   }
-  return fmt::format("A: {}\nB: {}\n\n{}{}", sides[0], sides[1], counts.text(), widest.empty() ? "" : "\nWidest disagreements\n" + widest.text());
+  return fmt::format("A: {}\nB: {}\n\n{}{}", sides[0], sides[1], counts.text(),
+                     widest.empty() ? "" : "\nWidest disagreements\n" + widest.text());
 }
 
 int perform(const Arguments &arguments) {
   checkOutputs(arguments);
-  const std::array sides{sideSettings(arguments, arguments.positional[0]), sideSettings(arguments, arguments.positional[1])};
+  const std::array sides{sideSettings(arguments, arguments.positional[0]),
+                         sideSettings(arguments, arguments.positional[1])};
   const std::array cells{selectCells(sides[0]), selectCells(sides[1])};
   std::vector<Cell> pairs;
   for (size_t side = 0; side < 2; ++side) {
-    if (std::ranges::any_of(cells[side], [&](const Cell &cell) { return cell.lowering != cells[side][0].lowering || cell.device != cells[side][0].device; }))
+    if (std::ranges::any_of(cells[side], [&](const Cell &cell) {
+          return cell.lowering != cells[side][0].lowering || cell.device != cells[side][0].device;
+        }))
       throw UserError("'{}' is more than one lowering or device", arguments.positional[side]);
     requireUsableOptions(cells[side][0].options);
   }
@@ -55,7 +68,9 @@ int perform(const Arguments &arguments) {
   for (size_t i = 0; i < cells[0].size(); ++i)
     pairs.insert(pairs.end(), {cells[0][i], cells[1][i]});
   const Json entries = differences(Plan(pairs, arguments), arguments.pool());
-  writeOutputs(arguments, {{"", [&] { return differencesText(entries, arguments.positional); }}, {"json", [&] { return jsonText({{"format", reportFormat}, {"results", entries}}, 1) + "\n"; }}});
+  writeOutputs(arguments,
+               {{"", [&] { return differencesText(entries, arguments.positional); }},
+                {"json", [&] { return jsonText({{"format", reportFormat}, {"results", entries}}, 1) + "\n"; }}});
   for (size_t side = 0; side < 2; ++side) {
     std::vector<std::pair<Cell, Outcome>> outcomes;
     for (const Json &entry : entries)
@@ -68,8 +83,14 @@ int perform(const Arguments &arguments) {
 } // namespace
 
 Command diffCommand() {
-  return {"diff", "A B", "Find where two lowerings disagree, and which is right; each is LOWERING[:DEVICE][@MLIR-OPT]", "ulpscope diff spirv libdevice --op expm1 --type f32",
-          without(selectionFlags(), {"lowering", "device"}) + workerFlags() + outputFlags({"json"}), 2, 2, perform};
+  return {"diff",
+          "A B",
+          "Find where two lowerings disagree, and which is right; each is LOWERING[:DEVICE][@MLIR-OPT]",
+          "ulpscope diff spirv libdevice --op expm1 --type f32",
+          without(selectionFlags(), {"lowering", "device"}) + workerFlags() + outputFlags({"json"}),
+          2,
+          2,
+          perform};
 }
 
 } // namespace ulpscope

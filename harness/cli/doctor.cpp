@@ -19,9 +19,11 @@ int perform(const Arguments &arguments) {
       table.add({name, "ok", value});
   for (const DeviceState &device : probeDevices(options))
     table.add({"device " + device.name, device.available ? "ok" : "missing", device.detail});
-  for (const auto &[tool, package] : {std::pair{"mlir-opt", "mlir-22-tools"}, {"mlir-runner", "mlir-22-tools"}, {"FileCheck", "llvm-22-tools"}}) {
+  for (const auto &[tool, package] :
+       {std::pair{"mlir-opt", "mlir-22-tools"}, {"mlir-runner", "mlir-22-tools"}, {"FileCheck", "llvm-22-tools"}}) {
     const auto path = findProgram(stockTool(tool));
-    table.add({tool, path ? "ok" : "missing", path ? path->string() : fmt::format("only reproducers need it: install Debian's {}", package)});
+    table.add({tool, path ? "ok" : "missing",
+               path ? path->string() : fmt::format("only reproducers need it: install Debian's {}", package)});
   }
   writeText("-", table.text());
   return 0;
@@ -32,7 +34,8 @@ int perform(const Arguments &arguments) {
 Command doctorCommand() {
   Flags flags = cellFlags();
   std::erase_if(flags, [](const Flag &flag) { return flag.name != "mlir-opt" && flag.name != "libdevice"; });
-  return {"doctor", "", "Say what is installed, what is missing, and how to get it", "ulpscope doctor", flags, 0, 0, perform};
+  return {"doctor", "",     "Say what is installed, what is missing, and how to get it", "ulpscope doctor", flags, 0,
+          0,        perform};
 }
 
 } // namespace ulpscope

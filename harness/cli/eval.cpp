@@ -19,7 +19,9 @@ int perform(const Arguments &arguments) {
       lowered += loweredText(ir) + "\n";
     }
   }
-  writeOutputs(arguments, {{"", [&] { return lowered + evaluationText(answers); }}, {"json", [&] { return jsonText({{"format", reportFormat}, {"results", answers}}, 1) + "\n"; }}});
+  writeOutputs(arguments,
+               {{"", [&] { return lowered + evaluationText(answers); }},
+                {"json", [&] { return jsonText({{"format", reportFormat}, {"results", answers}}, 1) + "\n"; }}});
   requireAvailable(arguments, outcomes);
   return 0;
 }
@@ -27,8 +29,15 @@ int perform(const Arguments &arguments) {
 } // namespace
 
 Command evalCommand() {
-  return {"eval", "OP VALUE...", "Show every lowering's answer for one input", "ulpscope eval expm1 0x1p-30",
-          questionFlags() + Flags{{"show-ir", "", "also show each lowered kernel; for the device cuda, its PTX"}} + outputFlags({"json"}), 1, 4, perform};
+  return {"eval",
+          "OP VALUE...",
+          "Show every lowering's answer for one input",
+          "ulpscope eval expm1 0x1p-30",
+          questionFlags() + Flags{{"show-ir", "", "also show each lowered kernel; for the device cuda, its PTX"}} +
+              outputFlags({"json"}),
+          1,
+          4,
+          perform};
 }
 
 } // namespace ulpscope

@@ -15,7 +15,8 @@ int perform(const Arguments &arguments) {
   const std::vector<Cell> cells = selectCells(arguments, {{"classification"}, {"all"}, {"all"}, {"all"}});
   TrialSettings settings{selectInputs(arguments), selectOracle(arguments), arguments.optionalAmount("max-ulp")};
   settings.inputs.samples = arguments.count("samples", 4096, 1, 1 << 22);
-  const std::optional<uint64_t> trials = arguments.has("trials") ? std::optional(arguments.count("trials", 0, 1, UINT64_MAX)) : std::nullopt;
+  const std::optional<uint64_t> trials =
+      arguments.has("trials") ? std::optional(arguments.count("trials", 0, 1, UINT64_MAX)) : std::nullopt;
   const std::filesystem::path folder = arguments.text("out", "findings");
   if (exists(folder) && !is_directory(folder))
     throw UserError("--out {}: it is not a folder", folder.string());
@@ -32,11 +33,16 @@ int perform(const Arguments &arguments) {
     ++counts[statusName(end.status)];
   const Json summary{{"seed", settings.inputs.seed}, {"trials", outcome.trials}, {"cells", counts}};
   const auto text = [&] {
-    return fmt::format("{}{} cells ran; {} failed, {} unsupported, {} unavailable, {} not reached. Replay with --seed {} --trials {}.\n{}", summaryText(run), counts["measured"], counts["failed"],
-                       counts["unsupported"], counts["unavailable"], counts["not_reached"], settings.inputs.seed, outcome.trials,
-                       run.findings.empty() ? "" : fmt::format("Reproducers and inputs.txt are in {}.\n", folder.string()));
+    return fmt::format("{}{} cells ran; {} failed, {} unsupported, {} unavailable, {} not reached. Replay with --seed "
+                       "{} --trials {}.\n{}",
+                       summaryText(run), counts["measured"], counts["failed"], counts["unsupported"],
+                       counts["unavailable"], counts["not_reached"], settings.inputs.seed, outcome.trials,
+                       run.findings.empty() ? ""
+                                            : fmt::format("Reproducers and inputs.txt are in {}.\n", folder.string()));
   };
-  writeOutputs(arguments, {{"", text}, {"json", [&] { return reportText(run, {{"fuzz", summary}}); }}, {"html", [&] { return htmlPage(pageData(run)); }}});
+  writeOutputs(arguments, {{"", text},
+                           {"json", [&] { return reportText(run, {{"fuzz", summary}}); }},
+                           {"html", [&] { return htmlPage(pageData(run)); }}});
   requireAvailable(arguments, outcome.outcomes);
   if (run.findings.empty() && counts["measured"] == 0)
     throw UserError("no selected cell could run, so nothing was tested");
@@ -51,8 +57,15 @@ Command fuzzCommand() {
                   {"samples", "N", "samples, and mutations of each operand, in a trial (4096)"},
                   {"max-ulp", "N", "also report an error above this"},
                   {"out", "DIR", "where reproducers and inputs.txt go (findings)"}};
-  return {"fuzz", "", "Hunt gross faults at odd inputs and shapes; by default in the classification ops", "ulpscope fuzz --op ceil,round,powf --lowering expand",
-          without(selectionFlags(), {"inputs", "samples"}) + own + without(runFlags(), {"shard"}) + outputFlags({"json", "html"}), 0, 0, perform};
+  return {"fuzz",
+          "",
+          "Hunt gross faults at odd inputs and shapes; by default in the classification ops",
+          "ulpscope fuzz --op ceil,round,powf --lowering expand",
+          without(selectionFlags(), {"inputs", "samples"}) + own + without(runFlags(), {"shard"}) +
+              outputFlags({"json", "html"}),
+          0,
+          0,
+          perform};
 }
 
 } // namespace ulpscope

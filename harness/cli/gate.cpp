@@ -30,7 +30,8 @@ bool isUsable(const CellOptions &options) {
 bool isInconclusive(const GateReport &report) {
   const auto failing = [&](bool unavailable) {
     return std::ranges::any_of(report.cases, [&](const GateCase &gateCase) {
-      return gateCase.state == GateCase::State::Failed && (gateCase.result->outcome.status == Status::Unavailable) == unavailable;
+      return gateCase.state == GateCase::State::Failed &&
+             (gateCase.result->outcome.status == Status::Unavailable) == unavailable;
     });
   };
   return failing(true) && !failing(false);
@@ -42,9 +43,11 @@ Gate gateFor(const Arguments &arguments, const std::string &budgetsText, const s
     throw UserError("a gate needs something to judge by: give --contract, --budgets or --baseline");
   if (arguments.has("shard") && (arguments.has("baseline") || drafting))
     throw UserError("a shard has only a part of each cell: merge the shards, then use `compare`");
-  if (drafting ? arguments.text("budgets", arguments.text("write-budgets")) != arguments.text("write-budgets") : arguments.isOn("loosen"))
+  if (drafting ? arguments.text("budgets", arguments.text("write-budgets")) != arguments.text("write-budgets")
+               : arguments.isOn("loosen"))
     throw UserError("--write-budgets judges by the file that it adds to, and --loosen needs it");
-  Gate gate{.budgets = Budgets::parse(arguments.text("budgets", arguments.text("write-budgets")), budgetsText), .tolerance = arguments.amount("tolerance", defaultTolerance)};
+  Gate gate{.budgets = Budgets::parse(arguments.text("budgets", arguments.text("write-budgets")), budgetsText),
+            .tolerance = arguments.amount("tolerance", defaultTolerance)};
   if (arguments.has("contract"))
     gate.contract = &findContract(arguments.text("contract"));
   if (!drafting && !arguments.isOn("ignore-unmatched"))
@@ -62,9 +65,10 @@ int writeBudgets(const Arguments &arguments, const std::string &text, const Gate
   const std::string path = arguments.text("write-budgets");
   replaceText(path, draftBudgets(text, gate.budgets, report, arguments.isOn("loosen")));
   const bool held = arguments.isOn("loosen") || std::ranges::none_of(report.cases, [](const GateCase &gateCase) {
-    return gateCase.state == GateCase::State::Failed && gateCase.result->outcome.measured();
-  });
-  std::cerr << (held ? "" : report.text() + "Existing limits were left as they were; --loosen raises them.\n") << "Wrote " << path << ".\n";
+                      return gateCase.state == GateCase::State::Failed && gateCase.result->outcome.measured();
+                    });
+  std::cerr << (held ? "" : report.text() + "Existing limits were left as they were; --loosen raises them.\n")
+            << "Wrote " << path << ".\n";
   return held ? 0 : 1;
 }
 
@@ -90,8 +94,11 @@ int perform(const Arguments &arguments) {
   store.finish(run);
   if (arguments.has("write-budgets"))
     return writeBudgets(arguments, budgetsText, gate, report);
-  writeOutputs(arguments, {{"", [&] { return report.text(); }}, {"json", [&] { return reportText(run, {{"gate", report.json()}}); }}, {"junit", [&] { return report.junit(); }},
-                           {"markdown", [&] { return report.markdown(); }}, {"html", [&] { return htmlPage(pageData(run, &store)); }}});
+  writeOutputs(arguments, {{"", [&] { return report.text(); }},
+                           {"json", [&] { return reportText(run, {{"gate", report.json()}}); }},
+                           {"junit", [&] { return report.junit(); }},
+                           {"markdown", [&] { return report.markdown(); }},
+                           {"html", [&] { return htmlPage(pageData(run, &store)); }}});
   if (arguments.isOn("bisect") && isInconclusive(report))
     return unusableBuild;
   return report.passed() ? 0 : 1;
@@ -107,8 +114,14 @@ Command gateCommand() {
                   {"write-budgets", "FILE", "draft budgets for the cells that this file does not mention"},
                   {"loosen", "", "let --write-budgets raise existing limits"},
                   {"bisect", "", "exit with 125 if the build cannot be judged"}};
-  return {"gate", "", "Measure, judge each input by its rule, and pass or fail", "ulpscope gate --contract opencl --op exp --type f32 --lowering libm",
-          selectionFlags() + own + toleranceFlags() + runFlags() + outputFlags({"junit", "markdown", "json", "html"}), 0, 0, perform};
+  return {"gate",
+          "",
+          "Measure, judge each input by its rule, and pass or fail",
+          "ulpscope gate --contract opencl --op exp --type f32 --lowering libm",
+          selectionFlags() + own + toleranceFlags() + runFlags() + outputFlags({"junit", "markdown", "json", "html"}),
+          0,
+          0,
+          perform};
 }
 
 } // namespace ulpscope

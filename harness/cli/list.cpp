@@ -13,14 +13,16 @@ namespace {
 Table ops(const Arguments & /*arguments*/) {
   Table table({"op", "operands", "kind"});
   for (const Op &op : allOps())
-    table.add({op.name, std::to_string(op.arity), std::array{"float", "float and integer", "classification", "integer"}[static_cast<size_t>(op.shape)]});
+    table.add({op.name, std::to_string(op.arity),
+               std::array{"float", "float and integer", "classification", "integer"}[static_cast<size_t>(op.shape)]});
   return table;
 }
 
 Table types(const Arguments & /*arguments*/) {
   Table table({"type", "bits", "precision"});
   for (const Format &format : allFormats())
-    table.add({std::string(format.name), std::to_string(format.width), format.isFloat() ? std::to_string(format.precision) : ""});
+    table.add({std::string(format.name), std::to_string(format.width),
+               format.isFloat() ? std::to_string(format.precision) : ""});
   return table;
 }
 
@@ -41,8 +43,14 @@ Table devices(const Arguments & /*arguments*/) {
 Table runs(const Arguments &arguments) {
   Table table({"id", "started", "command", "cells", "state", "mlir", "label"});
   for (Run &run : Store(arguments.store(), Store::Access::Read).runs())
-    table.add({std::to_string(run.id), run.started, run.command + (run.shards > 1 ? fmt::format(" {}/{}", run.shard, run.shards) : ""), std::to_string(run.planned),
-               !run.complete ? "incomplete" : !run.passed ? "complete" : run.passed == true ? "passed" : "failed", run.environment["mlir"], run.label});
+    table.add({std::to_string(run.id), run.started,
+               run.command + (run.shards > 1 ? fmt::format(" {}/{}", run.shard, run.shards) : ""),
+               std::to_string(run.planned),
+               !run.complete        ? "incomplete"
+               : !run.passed        ? "complete"
+               : run.passed == true ? "passed"
+                                    : "failed",
+               run.environment["mlir"], run.label});
   return table;
 }
 
@@ -51,7 +59,8 @@ int perform(const Arguments &arguments) {
     std::string name;
     Table (*make)(const Arguments &);
   };
-  const std::array<Listing, 5> listings{{{"ops", ops}, {"types", types}, {"lowerings", lowerings}, {"devices", devices}, {"runs", runs}}};
+  const std::array<Listing, 5> listings{
+      {{"ops", ops}, {"types", types}, {"lowerings", lowerings}, {"devices", devices}, {"runs", runs}}};
   const Table table = findNamed(listings, "list", arguments.positional[0]).make(arguments);
   writeOutputs(arguments, {{"", [&] { return table.text(); }}, {"csv", [&] { return table.csv(); }}});
   return 0;
@@ -60,7 +69,14 @@ int perform(const Arguments &arguments) {
 } // namespace
 
 Command listCommand() {
-  return {"list", "ops|types|lowerings|devices|runs", "List what can be measured, or the stored runs", "ulpscope list lowerings", storeFlags() + outputFlags({"csv"}), 1, 1, perform};
+  return {"list",
+          "ops|types|lowerings|devices|runs",
+          "List what can be measured, or the stored runs",
+          "ulpscope list lowerings",
+          storeFlags() + outputFlags({"csv"}),
+          1,
+          1,
+          perform};
 }
 
 } // namespace ulpscope

@@ -9,14 +9,20 @@ namespace ulpscope {
 namespace {
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector<Command> commands{runCommand(),  evalCommand(), listCommand(),  doctorCommand(),  reportCommand(), compareCommand(), gateCommand(), mergeCommand(),
-                                      diffCommand(), fuzzCommand(), reproCommand(), explainCommand(), adviseCommand(), serveCommand(),   shellCommand()};
+  const std::vector<Command> commands{runCommand(),    evalCommand(),    listCommand(),  doctorCommand(),
+                                      reportCommand(), compareCommand(), gateCommand(),  mergeCommand(),
+                                      diffCommand(),   fuzzCommand(),    reproCommand(), explainCommand(),
+                                      adviseCommand(), serveCommand(),   shellCommand()};
   if (words.empty())
     throw UserError("give a command\n\n{}", helpText(commands));
   if (words[0] == "help" && words.size() == 2)
     words = {words[1], "--help"};
-  const std::map<std::string, std::string> notices{{"--version", fmt::format("ulpscope {} (MLIR {})\n", ULPSCOPE_VERSION, linkedMlirVersion())},
-                                                   {"--help", helpText(commands)}, {"-h", helpText(commands)}, {"help", helpText(commands)}, {"--man", manualPage(commands)}};
+  const std::map<std::string, std::string> notices{
+      {"--version", fmt::format("ulpscope {} (MLIR {})\n", ULPSCOPE_VERSION, linkedMlirVersion())},
+      {"--help", helpText(commands)},
+      {"-h", helpText(commands)},
+      {"help", helpText(commands)},
+      {"--man", manualPage(commands)}};
   if (notices.contains(words[0])) {
     writeText("-", notices.at(words[0]));
     return 0;

@@ -40,8 +40,14 @@ int perform(const Arguments &arguments) {
 } // namespace
 
 Command mergeCommand() {
-  return {"merge", "SOURCE.db...", "Join the shards of a run into one, with exactly the unsharded figures", "ulpscope merge shard-0.db shard-1.db --db nightly.db",
-          storeFlags() + Flags{{"label", "TEXT", "take the shards with this label, and not the newest"}}, 1, limits::shards, perform};
+  return {"merge",
+          "SOURCE.db...",
+          "Join the shards of a run into one, with exactly the unsharded figures",
+          "ulpscope merge shard-0.db shard-1.db --db nightly.db",
+          storeFlags() + Flags{{"label", "TEXT", "take the shards with this label, and not the newest"}},
+          1,
+          limits::shards,
+          perform};
 }
 
 } // namespace ulpscope

@@ -10,9 +10,12 @@
 namespace ulpscope {
 
 Flags outputFlags(const std::vector<std::string> &forms) {
-  static const std::map<std::string, std::string> names{{"json", "JSON"}, {"html", "an HTML page"}, {"markdown", "Markdown"}, {"csv", "CSV"}, {"junit", "JUnit XML"}};
+  static const std::map<std::string, std::string> names{
+      {"json", "JSON"}, {"html", "an HTML page"}, {"markdown", "Markdown"}, {"csv", "CSV"}, {"junit", "JUnit XML"}};
   Flags flags(forms.size());
-  std::ranges::transform(forms, flags.begin(), [](const std::string &form) { return Flag{form, "FILE", "write " + names.at(form) + "; - is standard output"}; });
+  std::ranges::transform(forms, flags.begin(), [](const std::string &form) {
+    return Flag{form, "FILE", "write " + names.at(form) + "; - is standard output"};
+  });
   return flags;
 }
 
@@ -24,12 +27,17 @@ void checkOutputs(const Arguments &arguments) {
   taken.insert(taken.end(), arguments.positional.begin(), arguments.positional.end());
   for (const char *form : {"json", "html", "markdown", "csv", "junit", "output"}) {
     const std::string path = arguments.text(form);
-    const auto same = [&](const std::string &other) { return !other.empty() && files::weakly_canonical(files::absolute(other)) == files::weakly_canonical(files::absolute(path)); };
+    const auto same = [&](const std::string &other) {
+      return !other.empty() &&
+             files::weakly_canonical(files::absolute(other)) == files::weakly_canonical(files::absolute(path));
+    };
     if (path.empty())
       continue;
     if (!files::is_character_file(path) && std::ranges::any_of(taken, same))
       throw UserError("--{} {}: this command already reads or writes that file", form, path);
-    if (path != "-" && (files::is_directory(path) || access((files::exists(path) ? files::path(path) : files::absolute(path).parent_path()).c_str(), W_OK) != 0))
+    if (path != "-" &&
+        (files::is_directory(path) ||
+         access((files::exists(path) ? files::path(path) : files::absolute(path).parent_path()).c_str(), W_OK) != 0))
       throw UserError("cannot write {}: {}", path, files::is_directory(path) ? "it is a folder" : std::strerror(errno));
     taken.push_back(path);
   }

@@ -15,16 +15,28 @@ int perform(const Arguments &arguments) {
     Store store(arguments.store(), Store::Access::Read);
     return htmlPage(pageData(run, &store));
   };
-  writeOutputs(arguments, {{"", [&] { return summaryText(run); }}, {"json", [&] { return reportText(run); }}, {"html", page},
-                           {"markdown", [&] { return summaryMarkdown(run, arguments.amount("max-ulp", 4)); }}, {"csv", [&] { return summaryCsv(run); }}});
+  const bool toFile = std::ranges::any_of(std::array{"html", "json", "markdown", "csv"},
+                                          [&](const char *form) { return arguments.has(form); });
+  writeOutputs(arguments, {{"", [&] { return toFile ? "" : summaryText(run); }},
+                           {"json", [&] { return reportText(run); }},
+                           {"html", page},
+                           {"markdown", [&] { return summaryMarkdown(run, arguments.amount("max-ulp", 4)); }},
+                           {"csv", [&] { return summaryCsv(run); }}});
   return 0;
 }
 
 } // namespace
 
 Command reportCommand() {
-  return {"report", "[RUN]", "Show a run, by default the latest", "ulpscope report --html report.html",
-          storeFlags() + outputFlags({"html", "json", "markdown", "csv"}) + Flags{{"max-ulp", "N", "the bound of the trusted ranges in Markdown (4)"}}, 0, 1, perform};
+  return {"report",
+          "[RUN]",
+          "Show a run, by default the latest",
+          "ulpscope report --html report.html",
+          storeFlags() + outputFlags({"html", "json", "markdown", "csv"}) +
+              Flags{{"max-ulp", "N", "the bound of the trusted ranges in Markdown (4)"}},
+          0,
+          1,
+          perform};
 }
 
 } // namespace ulpscope

@@ -10,12 +10,14 @@ namespace {
 
 /// `--resume` with no selection means that of the newest incomplete run.
 Settings withStoredSelection(Settings settings) {
-  if (!settings.isOn("resume") || std::ranges::any_of(selectionFlags(), [&](const Flag &flag) { return settings.has(flag.name); }))
+  if (!settings.isOn("resume") ||
+      std::ranges::any_of(selectionFlags(), [&](const Flag &flag) { return settings.has(flag.name); }))
     return settings;
   const Settings given = settings;
   for (const Run &run : Store(given.store(), Store::Access::Read).runs()) {
     const std::string shard = fmt::format("{}/{}", run.shard, run.shards);
-    if (run.complete || run.command != "run" || given.text("label", run.label) != run.label || given.text("shard", shard) != shard)
+    if (run.complete || run.command != "run" || given.text("label", run.label) != run.label ||
+        given.text("shard", shard) != shard)
       continue;
     settings = given;
     settings.values.merge(run.selection.get<decltype(settings.values)>());
@@ -33,9 +35,12 @@ int perform(const Arguments &arguments) {
   Store store(settings.store(), Store::Access::Write);
   run = measure(plan, settings.isOn("resume") ? findResumable(store, run) : run, &store, pool).run;
   store.finish(run);
-  writeOutputs(arguments, {{"", [&] { return summaryText(run); }}, {"json", [&] { return reportText(run); }}, {"html", [&] { return htmlPage(pageData(run, &store)); }}});
+  writeOutputs(arguments, {{"", [&] { return summaryText(run); }},
+                           {"json", [&] { return reportText(run); }},
+                           {"html", [&] { return htmlPage(pageData(run, &store)); }}});
   std::vector<std::pair<Cell, Outcome>> outcomes(run.results.size());
-  std::ranges::transform(run.results, outcomes.begin(), [](const Result &result) { return std::pair(result.cell, result.outcome); });
+  std::ranges::transform(run.results, outcomes.begin(),
+                         [](const Result &result) { return std::pair(result.cell, result.outcome); });
   requireAvailable(settings, outcomes);
   return 0;
 }
@@ -43,8 +48,15 @@ int perform(const Arguments &arguments) {
 } // namespace
 
 Command runCommand() {
-  return {"run", "", "Measure cells, and keep the results", "ulpscope run --op atan --type f32 --lowering polynomial --inputs exhaustive",
-          selectionFlags() + runFlags() + Flags{{"resume", "", "finish the newest incomplete run"}} + outputFlags({"json", "html"}), 0, 0, perform};
+  return {"run",
+          "",
+          "Measure cells, and keep the results",
+          "ulpscope run --op atan --type f32 --lowering polynomial --inputs exhaustive",
+          selectionFlags() + runFlags() + Flags{{"resume", "", "finish the newest incomplete run"}} +
+              outputFlags({"json", "html"}),
+          0,
+          0,
+          perform};
 }
 
 } // namespace ulpscope

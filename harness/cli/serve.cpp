@@ -9,7 +9,8 @@ namespace {
 
 int perform(const Arguments &arguments) {
   requireUsableOptions(selectOptions(arguments));
-  serveExplorer(arguments, static_cast<int>(arguments.count("port", 8642, 0, UINT16_MAX)), [](const std::string &address) { writeText("-", "Serving on " + address + "\n"); });
+  serveExplorer(arguments, static_cast<int>(arguments.count("port", 8642, 0, UINT16_MAX)),
+                [](const std::string &address) { writeText("-", "Serving on " + address + "\n"); });
   return 0;
 }
 
@@ -18,8 +19,14 @@ int perform(const Arguments &arguments) {
 Command serveCommand() {
   Flags paths = cellFlags();
   std::erase_if(paths, [](const Flag &flag) { return !contains(std::array{"FILE", "PROGRAM", "TEXT"}, flag.value); });
-  return {"serve", "", "Explore the stored runs live in a browser, on this machine only", "ulpscope serve --port 8642",
-          Flags{{"port", "N", "0 takes a free one (8642)"}} + storeFlags() + paths + workerFlags(), 0, 0, perform};
+  return {"serve",
+          "",
+          "Explore the stored runs live in a browser, on this machine only",
+          "ulpscope serve --port 8642",
+          Flags{{"port", "N", "0 takes a free one (8642)"}} + storeFlags() + paths + workerFlags(),
+          0,
+          0,
+          perform};
 }
 
 } // namespace ulpscope

@@ -17,7 +17,8 @@ char *nextCompletion(const char *start, int again) {
   static std::vector<std::string> left;
   if (again == 0)
     for (const auto &names : {ShellSession::verbs(), namesOf(allOps()), namesOf(allFormats()), namesOf(allLowerings())})
-      std::ranges::copy_if(names, std::back_inserter(left), [&](const std::string &name) { return name.starts_with(start); });
+      std::ranges::copy_if(names, std::back_inserter(left),
+                           [&](const std::string &name) { return name.starts_with(start); });
   if (left.empty())
     return nullptr;
   char *word = strdup(left.back().c_str());
@@ -65,7 +66,14 @@ int perform(const Arguments &arguments) {
 } // namespace
 
 Command shellCommand() {
-  return {"shell", "", "A prompt that keeps kernels compiled; it also reads a script from a pipe", "printf 'tanh 0.5\\nsweep 0:1\\nworst\\nexplain\\n' | ulpscope shell", questionFlags(), 0, 0, perform};
+  return {"shell",
+          "",
+          "A prompt that keeps kernels compiled; it also reads a script from a pipe",
+          "printf 'tanh 0.5\\nsweep 0:1\\nworst\\nexplain\\n' | ulpscope shell",
+          questionFlags(),
+          0,
+          0,
+          perform};
 }
 
 } // namespace ulpscope

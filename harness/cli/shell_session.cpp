@@ -34,7 +34,9 @@ std::vector<std::string> ShellSession::verbs() {
   return names;
 }
 
-std::string ShellSession::prompt() const { return trimmed(joined(settings.all("op"), ",") + " " + joined(settings.all("type"), ",")) + "> "; }
+std::string ShellSession::prompt() const {
+  return trimmed(joined(settings.all("op"), ",") + " " + joined(settings.all("type"), ",")) + "> ";
+}
 
 std::string ShellSession::respond(const std::string &line) {
   Words rest = boost::program_options::split_unix(line.substr(0, line.find('#')), " \t\r");
@@ -66,7 +68,10 @@ std::string ShellSession::set(const Flag &flag, const Words &words) {
   changed.values[flag.name] = flag.value.empty() && (words.empty() || words[0] == "on") ? Words{"true"} : words;
   if (changed.values[flag.name].empty())
     changed.values.erase(flag.name);
-  requireUsableOptions(selectCells(changed)[0].options);
+  // The op and the type may not fit while one has been changed and the other not yet.
+  Settings checked = changed;
+  checked.values.erase(flag.name == "op" ? "type" : "op");
+  requireUsableOptions(selectCells(checked)[0].options);
   settings = changed;
   focus.reset();
   return "";
@@ -82,7 +87,9 @@ std::string ShellSession::evaluate(Settings chosen, const Words &words) {
   focus.reset();
   double furthest = -1;
   for (const Json &answer : answers) {
-    const double off = !answer["special"].is_null() ? INFINITY : answer["ulp"].is_null() ? static_cast<double>(answer.value("wrong", false)) : answer["ulp"].get<double>();
+    const double off = !answer["special"].is_null() ? INFINITY
+                       : answer["ulp"].is_null()    ? static_cast<double>(answer.value("wrong", false))
+                                                    : answer["ulp"].get<double>();
     if (answer["status"] == "measured" && answer["device"] == "cpu" && off > furthest) {
       furthest = off;
       focus = cellFromJson(answer);
@@ -123,7 +130,8 @@ std::string ShellSession::inspect(const std::string &verb, Words words) {
   const Cell &cell = focus && contains(question.cells, *focus) ? *focus : question.cells[0];
   if (verb == "explain" && question.values.empty())
     throw UserError("there is no input yet: try `explain 0.5`");
-  return verb == "ir" ? loweredText(workbench.lowered(cell)) : explanationText(workbench.explain(cell, question.values));
+  return verb == "ir" ? loweredText(workbench.lowered(cell))
+                      : explanationText(workbench.explain(cell, question.values));
 }
 
 } // namespace ulpscope

@@ -16,13 +16,23 @@ function drawChart(holder, type, data, scales, legend = false) {
   const style = getComputedStyle(document.documentElement);
   Chart.defaults.color = style.getPropertyValue("--faint");
   Chart.defaults.borderColor = style.getPropertyValue("--line");
-  const label = (/** @type {{ raw: Point, formattedValue: string, dataset: { label?: string } }} */ item) => `${item.dataset.label ?? ""} ${item.raw.note ?? item.formattedValue}`;
+  const label = (/** @type {{ raw: Point, formattedValue: string, dataset: { label?: string } }} */ item) =>
+    `${item.dataset.label ?? ""} ${item.raw.note ?? item.formattedValue}`;
   const plugins = { legend: { display: legend, labels: { boxWidth: 12 } }, tooltip: { callbacks: { label } } };
   const canvas = el("canvas", {});
   holder.querySelectorAll("canvas").forEach((old) => Chart.getChart(old)?.destroy());
   holder.replaceChildren(canvas);
-  const options = { animation: false, maintainAspectRatio: false, interaction: { mode: "nearest", intersect: false }, plugins, scales };
-  return new Chart(canvas, /** @type {import("chart.js").ChartConfiguration} */ (/** @type {unknown} */ ({ type, data, options })));
+  const options = {
+    animation: false,
+    maintainAspectRatio: false,
+    interaction: { mode: "nearest", intersect: false },
+    plugins,
+    scales,
+  };
+  return new Chart(
+    canvas,
+    /** @type {import("chart.js").ChartConfiguration} */ (/** @type {unknown} */ ({ type, data, options })),
+  );
 }
 
 /** A holder that `draw` fills once it is on the page. @param {(holder: HTMLElement) => unknown} draw */
@@ -39,7 +49,9 @@ const logAxis = (text) => ({
   afterBuildTicks: (/** @type {{ min: number, max: number, ticks: { value: number }[] }} */ axis) => {
     const [low, high] = [Math.ceil(Math.log10(axis.min)), Math.floor(Math.log10(axis.max))];
     const stride = Math.ceil((high - low + 1) / 8);
-    const decades = Array.from({ length: Math.floor((high - low) / stride) + 1 }, (_, i) => ({ value: 10 ** (low + i * stride) }));
+    const decades = Array.from({ length: Math.floor((high - low) / stride) + 1 }, (_, i) => ({
+      value: 10 ** (low + i * stride),
+    }));
     if (decades.length > 1) axis.ticks = decades;
   },
   ticks: { callback: (/** @type {number} */ value) => (value >= 1e5 ? value.toExponential(0) : figure(value, 3)) },
@@ -60,8 +72,11 @@ function inputAxis(format, span) {
     min: 0,
     max: Number(width) || 1,
     title: { display: true, text: "input" },
-    afterBuildTicks: (/** @type {{ ticks: { value: number }[] }} */ axis) => (axis.ticks = shown.map((rank) => ({ value: Number(rank - span.low) }))),
-    ticks: { callback: (/** @type {number} */ _, /** @type {number} */ index) => valueText(format, shown[index], digits) },
+    afterBuildTicks: (/** @type {{ ticks: { value: number }[] }} */ axis) =>
+      (axis.ticks = shown.map((rank) => ({ value: Number(rank - span.low) }))),
+    ticks: {
+      callback: (/** @type {number} */ _, /** @type {number} */ index) => valueText(format, shown[index], digits),
+    },
   };
 }
 
@@ -71,26 +86,55 @@ function inputAxis(format, span) {
 function storedSeries(cell, span, label = columnOf(cell)) {
   const format = page.formats[cell.type];
   const bins = spannedBins(cell).filter((bin) => bin.high >= span.low && bin.low <= span.high);
-  const where = (/** @type {Span} */ bin) => `from ${valueText(format, bin.low, 4)} to ${valueText(format, bin.high, 4)}`;
+  const where = (/** @type {Span} */ bin) =>
+    `from ${valueText(format, bin.low, 4)} to ${valueText(format, bin.high, 4)}`;
   const points = bins.flatMap((bin, i) => {
     const y = bin.ulp === null ? NaN : Math.max(bin.ulp, errorFloor);
-    const ends = [bin.low, bin.high + 1n].map((rank) => ({ x: Number(rank - span.low), y, note: `${bin.ulp} ULP ${where(bin)}` }));
+    const ends = [bin.low, bin.high + 1n].map((rank) => ({
+      x: Number(rank - span.low),
+      y,
+      note: `${bin.ulp} ULP ${where(bin)}`,
+    }));
     return bins[i + 1]?.low === bin.high + 1n ? ends : [...ends, { x: ends[1].x, y: NaN }];
   });
-  const specials = bins.filter((bin) => bin.special).map((bin) => ({ x: Number((bin.low + bin.high) / 2n - span.low), y: 0, note: where(bin) }));
+  const specials = bins
+    .filter((bin) => bin.special)
+    .map((bin) => ({ x: Number((bin.low + bin.high) / 2n - span.low), y: 0, note: where(bin) }));
   return { label: label + (cell.modelled.length ? " ≈" : ""), points, specials, dots: false };
 }
 
 /** @param {HTMLElement} holder @param {Format} format @param {Span} span @param {Series[]} series */
 function drawErrors(holder, format, span, series) {
-  const top = Math.min(1e300, series.flatMap((each) => each.points).reduce((most, point) => (point.y > most ? point.y : most), 1) * 3);
+  const top = Math.min(
+    1e300,
+    series.flatMap((each) => each.points).reduce((most, point) => (point.y > most ? point.y : most), 1) * 3,
+  );
   const datasets = series.flatMap(({ label, points, specials, dots }, i) => {
     const colours = { borderColor: palette[i % palette.length], backgroundColor: palette[i % palette.length] };
-    const errors = { ...colours, label, data: points, showLine: !dots, pointRadius: dots ? 2 : 0, borderWidth: dots ? 0 : i ? 1.2 : 2.2 };
-    const marks = { ...colours, label: `${label}: special mismatch`, data: specials.map((point) => ({ ...point, y: top })), pointStyle: "triangle", pointRadius: 5 };
+    const errors = {
+      ...colours,
+      label,
+      data: points,
+      showLine: !dots,
+      pointRadius: dots ? 2 : 0,
+      borderWidth: dots ? 0 : i ? 1.2 : 2.2,
+    };
+    const marks = {
+      ...colours,
+      label: `${label}: special mismatch`,
+      data: specials.map((point) => ({ ...point, y: top })),
+      pointStyle: "triangle",
+      pointRadius: 5,
+    };
     return specials.length ? [errors, marks] : [errors];
   });
-  return drawChart(holder, "scatter", { datasets }, { x: inputAxis(format, span), y: { ...logAxis("error (ULP)"), min: errorFloor / 2, max: top * 2 } }, true);
+  return drawChart(
+    holder,
+    "scatter",
+    { datasets },
+    { x: inputAxis(format, span), y: { ...logAxis("error (ULP)"), min: errorFloor / 2, max: top * 2 } },
+    true,
+  );
 }
 
 /** Calls `choose` with the part of the span that is dragged across. @param {HTMLElement} holder @param {() => Span} current @param {(span: Span) => void} choose */
@@ -99,16 +143,20 @@ function onDrag(holder, current, choose) {
   holder.onpointerdown = (down) => {
     const axis = Chart.getChart(holder.querySelector("canvas") ?? "")?.scales.x;
     if (!axis) return;
-    const place = (/** @type {PointerEvent} */ event) => Math.min(Math.max(event.clientX - holder.getBoundingClientRect().left, axis.left), axis.right);
+    const place = (/** @type {PointerEvent} */ event) =>
+      Math.min(Math.max(event.clientX - holder.getBoundingClientRect().left, axis.left), axis.right);
     const ends = (/** @type {PointerEvent} */ event) => [place(down), place(event)].sort((a, b) => a - b);
     const band = holder.appendChild(el("div", { className: "selection" }));
     holder.setPointerCapture(down.pointerId);
-    holder.onpointermove = (move) => Object.assign(band.style, { left: `${ends(move)[0]}px`, width: `${ends(move)[1] - ends(move)[0]}px` });
+    holder.onpointermove = (move) =>
+      Object.assign(band.style, { left: `${ends(move)[0]}px`, width: `${ends(move)[1] - ends(move)[0]}px` });
     holder.onpointerup = (up) => {
       band.remove();
       holder.onpointermove = holder.onpointerup = null;
       const { low, high } = current();
-      const [from, to] = ends(up).map((x) => low + ((high - low) * BigInt(Math.round(((x - axis.left) / axis.width) * 1e6))) / 1000000n);
+      const [from, to] = ends(up).map(
+        (x) => low + ((high - low) * BigInt(Math.round(((x - axis.left) / axis.width) * 1e6))) / 1000000n,
+      );
       if (ends(up)[1] - ends(up)[0] > 4) choose({ low: from, high: to < high ? to + 1n : high });
     };
   };
@@ -118,7 +166,14 @@ function onDrag(holder, current, choose) {
 function histogramPlot(cell) {
   const labels = [...page.edges.map((edge) => `≤ ${edge}`), "more"];
   const datasets = [{ data: cell.histogram.map((count) => count || null), backgroundColor: palette[0] }];
-  return plot((holder) => drawChart(holder, "bar", { labels, datasets }, { x: { title: { display: true, text: "error (ULP)" } }, y: { ...logAxis("inputs"), min: 0.5 } }));
+  return plot((holder) =>
+    drawChart(
+      holder,
+      "bar",
+      { labels, datasets },
+      { x: { title: { display: true, text: "error (ULP)" } }, y: { ...logAxis("inputs"), min: 0.5 } },
+    ),
+  );
 }
 
 /** @param {NonNullable<Cell["history"]>} changes */
@@ -128,7 +183,15 @@ function historyPlot(changes) {
     y: typeof ulp === "number" ? Math.max(ulp, errorFloor) : NaN,
     note: `from run ${run}: ${ulp} ULP, ${specials} special mismatches${same ? "" : ", on other inputs"}`,
   }));
-  const datasets = [{ data: [...data, { ...data[data.length - 1], x: page.run.id }], showLine: true, stepped: "before", borderColor: palette[0], backgroundColor: palette[0] }];
+  const datasets = [
+    {
+      data: [...data, { ...data[data.length - 1], x: page.run.id }],
+      showLine: true,
+      stepped: "before",
+      borderColor: palette[0],
+      backgroundColor: palette[0],
+    },
+  ];
   const x = { title: { display: true, text: "run" }, ticks: { precision: 0 } };
   return plot((holder) => drawChart(holder, "scatter", { datasets }, { x, y: logAxis("max ULP") }));
 }

@@ -19,8 +19,23 @@ function el(tag, properties, ...children) {
 
 /** @param {Child[]} heading @param {Child[][]} rows */
 function table(heading, rows) {
-  const head = el("tr", {}, heading.map((text) => el("th", {}, text)));
-  return el("table", {}, head, rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell)))));
+  const head = el(
+    "tr",
+    {},
+    heading.map((text) => el("th", {}, text)),
+  );
+  return el(
+    "table",
+    {},
+    head,
+    rows.map((row) =>
+      el(
+        "tr",
+        {},
+        row.map((cell) => el("td", {}, cell)),
+      ),
+    ),
+  );
 }
 
 /** @param {string} text */
@@ -48,7 +63,11 @@ const remember = (changes) => history.replaceState(null, "", linkTo(changes));
 
 /** @param {string} label @param {string[]} values @param {string} value @param {(value: string) => void} choose */
 function chooser(label, values, value, choose) {
-  const select = el("select", { name: label }, values.map((text) => el("option", { selected: text === value }, text)));
+  const select = el(
+    "select",
+    { name: label },
+    values.map((text) => el("option", { selected: text === value }, text)),
+  );
   select.onchange = () => choose(select.value);
   return el("label", {}, `${label} `, select);
 }
@@ -58,7 +77,8 @@ const opLabel = (cell) => (cell.result ? `${cell.op}.${cell.result}` : cell.op);
 /** @param {CellName} cell */
 const cellLabel = (cell) => `${opLabel(cell)} ${cell.type} ${cell.lowering} on ${cell.device}`;
 /** @param {CellName} cell */
-const cellLink = (cell) => linkTo({ view: "cell", type: cell.type, op: opLabel(cell), lowering: cell.lowering, device: cell.device, span: "" });
+const cellLink = (cell) =>
+  linkTo({ view: "cell", type: cell.type, op: opLabel(cell), lowering: cell.lowering, device: cell.device, span: "" });
 /** @param {RunInfo} run */
 const runTitle = (run) => `run ${run.id}${run.label ? ` (${run.label})` : ""}`;
 

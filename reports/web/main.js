@@ -14,12 +14,31 @@ function render() {
   const views = all.filter(([, present]) => present);
   const current = viewed("view", views[0][0]);
   const { run } = page;
-  const tabs = views.map(([view]) => el("a", { href: linkTo({ view }), ariaCurrent: view === current ? "page" : null }, view[0].toUpperCase() + view.slice(1)));
-  const facts = [run.id > 0 && runTitle(run), run.environment.mlir && `MLIR ${run.environment.mlir}`, run.environment.cpu, run.started.slice(0, 10), run.passed && "gate passed"];
+  const tabs = views.map(([view]) =>
+    el(
+      "a",
+      { href: linkTo({ view }), ariaCurrent: view === current ? "page" : null },
+      view[0].toUpperCase() + view.slice(1),
+    ),
+  );
+  const facts = [
+    run.id > 0 && runTitle(run),
+    run.environment.mlir && `MLIR ${run.environment.mlir}`,
+    run.environment.cpu,
+    run.started.slice(0, 10),
+    run.passed && "gate passed",
+  ];
   const alarm = !run.complete ? "incomplete" : run.passed === false ? "gate failed" : "";
   document.title = `ulpscope: ${runTitle(run)}`;
   Object.values(Chart.instances).forEach((chart) => chart.destroy());
-  document.getElementById("header")?.replaceChildren(el("strong", {}, "ulpscope"), el("span", { className: "faint" }, facts.filter(Boolean).join(" · ")), el("span", { className: "alarm" }, alarm), el("nav", {}, tabs));
+  document
+    .getElementById("header")
+    ?.replaceChildren(
+      el("strong", {}, "ulpscope"),
+      el("span", { className: "faint" }, facts.filter(Boolean).join(" · ")),
+      el("span", { className: "alarm" }, alarm),
+      el("nav", {}, tabs),
+    );
   const draw = current === "cell" ? cellView : (views.find(([view]) => view === current) ?? views[0])[2];
   document.getElementById("main")?.replaceChildren(el("div", {}, draw()));
   scrollTo(0, 0);

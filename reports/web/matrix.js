@@ -14,14 +14,22 @@ function errorOf(cell) {
 /** @param {Cell | undefined} cell */
 function swatch(cell) {
   if (!cell) return "";
-  const link = el("a", { href: cellLink(cell), className: `swatch ${cell.status}`, title: cell.reason ?? cellLabel(cell) });
+  const link = el("a", {
+    href: cellLink(cell),
+    className: `swatch ${cell.status}`,
+    title: cell.reason ?? cellLabel(cell),
+  });
   if (cell.status !== "measured") {
     link.append({ failed: "✕ failed", unsupported: "–" }[cell.status] ?? cell.status);
     return link;
   }
   const error = errorOf(cell);
   const marks = (cell.modelled.length ? "≈" : "") + (specialCount(cell) ? "!" : "");
-  link.append(viewed("region") === "normal" && !isDiscrete(cell) && error >= 0 ? `${cell.exhaustive ? "" : "≥ "}${figure(error, 3)} ${marks}` : cell.headline);
+  link.append(
+    viewed("region") === "normal" && !isDiscrete(cell) && error >= 0
+      ? `${cell.exhaustive ? "" : "≥ "}${figure(error, 3)} ${marks}`
+      : cell.headline,
+  );
   link.classList.toggle(levelOf(error), error >= 0);
   link.classList.toggle("modelled", cell.modelled.length > 0);
   link.classList.toggle("special", specialCount(cell) > 0);
@@ -29,25 +37,76 @@ function swatch(cell) {
 }
 
 function legend() {
-  const item = (/** @type {string} */ style, /** @type {string} */ text) => el("span", { className: `swatch ${style}` }, text);
+  const item = (/** @type {string} */ style, /** @type {string} */ text) =>
+    el("span", { className: `swatch ${style}` }, text);
   const levels = [...levelEdges.map((edge) => `≤ ${edge}`), "more"].map((text, level) => item(`level${level}`, text));
-  return el("div", { className: "legend" }, "ULP", levels, item("", "≥ lower bound: not every input was tried"), item("level0 special", "! special mismatches "),
-    item("level0 modelled", "≈ host model"), item("", "– unsupported"), item("unavailable", "unavailable"), item("failed", "✕ failed"));
+  return el(
+    "div",
+    { className: "legend" },
+    "ULP",
+    levels,
+    item("", "≥ lower bound: not every input was tried"),
+    item("level0 special", "! special mismatches "),
+    item("level0 modelled", "≈ host model"),
+    item("", "– unsupported"),
+    item("unavailable", "unavailable"),
+    item("failed", "✕ failed"),
+  );
 }
 
 /** @param {Cell[]} cells */
 function heatMap(cells) {
-  const matching = (/** @type {string} */ key, /** @type {string} */ name) => viewed(key).split(/[ ,]+/).filter(Boolean).some((part) => name.includes(part)) || !viewed(key).trim();
-  const named = cells.map((cell) => ({ cell, op: opLabel(cell), column: columnOf(cell) })).filter(({ op, column }) => matching("ops", op) && matching("lowerings", column));
+  const matching = (/** @type {string} */ key, /** @type {string} */ name) =>
+    viewed(key)
+      .split(/[ ,]+/)
+      .filter(Boolean)
+      .some((part) => name.includes(part)) || !viewed(key).trim();
+  const named = cells
+    .map((cell) => ({ cell, op: opLabel(cell), column: columnOf(cell) }))
+    .filter(({ op, column }) => matching("ops", op) && matching("lowerings", column));
   const supported = named.filter(({ cell }) => cell.status !== "unsupported");
-  const columns = [...new Set(named.map((each) => each.column))].filter((column) => supported.some((each) => each.column === column));
-  const rows = [...new Set(supported.map((each) => each.op))].map((op) => ({ op, row: columns.map((column) => named.find((each) => each.op === op && each.column === column)?.cell) }));
+  const columns = [...new Set(named.map((each) => each.column))].filter((column) =>
+    supported.some((each) => each.column === column),
+  );
+  const rows = [...new Set(supported.map((each) => each.op))].map((op) => ({
+    op,
+    row: columns.map((column) => named.find((each) => each.op === op && each.column === column)?.cell),
+  }));
   const sorted = columns.indexOf(viewed("sort"));
   if (sorted >= 0) rows.sort((a, b) => Math.sign(errorOf(b.row[sorted]) - errorOf(a.row[sorted])) || 0);
   if (!rows.length) return note("No cell of this type that matches is supported.");
-  const heading = (/** @type {string} */ text, /** @type {string} */ sort) => el("th", {}, el("a", { href: linkTo({ sort }), title: "Sort" }, text + (sort && sort === viewed("sort") ? " ▾" : "")));
-  return el("table", { className: "matrix" }, el("thead", {}, el("tr", {}, heading("op", ""), columns.map((column) => heading(column, column)))),
-    el("tbody", {}, rows.map(({ op, row }) => el("tr", {}, el("th", {}, op), row.map((cell) => el("td", {}, swatch(cell)))))));
+  const heading = (/** @type {string} */ text, /** @type {string} */ sort) =>
+    el(
+      "th",
+      {},
+      el("a", { href: linkTo({ sort }), title: "Sort" }, text + (sort && sort === viewed("sort") ? " ▾" : "")),
+    );
+  return el(
+    "table",
+    { className: "matrix" },
+    el(
+      "thead",
+      {},
+      el(
+        "tr",
+        {},
+        heading("op", ""),
+        columns.map((column) => heading(column, column)),
+      ),
+    ),
+    el(
+      "tbody",
+      {},
+      rows.map(({ op, row }) =>
+        el(
+          "tr",
+          {},
+          el("th", {}, op),
+          row.map((cell) => el("td", {}, swatch(cell))),
+        ),
+      ),
+    ),
+  );
 }
 
 function matrixView() {
@@ -62,7 +121,13 @@ function matrixView() {
     return el("label", {}, `${key} `, input);
   };
   draw();
-  const controls = el("div", { className: "controls" }, chooser("type", types, type, (value) => (location.hash = linkTo({ type: value }))),
-    chooser("region", ["all", "normal"], viewed("region"), (region) => (location.hash = linkTo({ region }))), filter("ops"), filter("lowerings"));
+  const controls = el(
+    "div",
+    { className: "controls" },
+    chooser("type", types, type, (value) => (location.hash = linkTo({ type: value }))),
+    chooser("region", ["all", "normal"], viewed("region"), (region) => (location.hash = linkTo({ region }))),
+    filter("ops"),
+    filter("lowerings"),
+  );
   return [controls, legend(), holder];
 }

@@ -2,7 +2,8 @@
 "use strict";
 
 /** @param {number} value */
-const figure = (value, digits = 6) => (Math.abs(value) >= 1e7 ? value.toExponential(2) : String(Number(value.toPrecision(digits))));
+const figure = (value, digits = 6) =>
+  Math.abs(value) >= 1e7 ? value.toExponential(2) : String(Number(value.toPrecision(digits)));
 /** @param {number} count */
 const counted = (count) => count.toLocaleString("en");
 
@@ -23,7 +24,10 @@ function valueAt(format, rank) {
   const size = binadeSize(format);
   const binade = magnitude < size ? 0n : magnitude / size - 1n;
   const exponent = Number(binade) + 2 - 2 ** (format.width - format.precision - 1);
-  const value = format.hasInfinity && magnitude >= topRank(format) ? Infinity : (Number(magnitude - binade * size) / Number(size)) * 2 ** exponent;
+  const value =
+    format.hasInfinity && magnitude >= topRank(format)
+      ? Infinity
+      : (Number(magnitude - binade * size) / Number(size)) * 2 ** exponent;
   return rank < 0n ? -value : value;
 }
 
@@ -34,7 +38,8 @@ function valueText(format, rank, digits = format.width > 32 ? 17 : 9) {
   const sign = rank < 0n ? "-" : "";
   const exponent = Math.round(Math.log2(Math.abs(value)));
   if (!Number.isFinite(value)) return `${sign}inf`;
-  if (value !== 0 && 2 ** exponent === Math.abs(value) && (exponent > 10 || exponent < -2)) return `${sign}2^${exponent}`;
+  if (value !== 0 && 2 ** exponent === Math.abs(value) && (exponent > 10 || exponent < -2))
+    return `${sign}2^${exponent}`;
   const rounded = Number(Math.abs(value).toPrecision(digits));
   return sign + (rounded >= 1e7 || (rounded < 1e-4 && rounded > 0) ? rounded.toExponential() : rounded);
 }

@@ -17,14 +17,16 @@ function binsOf(cell) {
 function triedSpan(cell) {
   const format = page.formats[cell.type];
   const ends = cell.range?.[0].split(":") ?? [];
-  if (ends.length === 2 && !ends.includes("nan")) return { low: rankOf(format, ends[0]), high: rankOf(format, ends[1]) };
+  if (ends.length === 2 && !ends.includes("nan"))
+    return { low: rankOf(format, ends[0]), high: rankOf(format, ends[1]) };
   return { low: ~topRank(format), high: topRank(format) };
 }
 
 /** @param {Format} format @param {number} index @param {Span} within @returns {Span} */
 function spanOfBin(format, index, within) {
   const half = format.precision ? 2 ** (format.width - format.precision) : format.width;
-  const start = (/** @type {number} */ binade) => (format.precision ? BigInt(binade) * binadeSize(format) : (1n << BigInt(binade)) >> 1n);
+  const start = (/** @type {number} */ binade) =>
+    format.precision ? BigInt(binade) * binadeSize(format) : (1n << BigInt(binade)) >> 1n;
   const [least, most] = [start(index % half), start((index % half) + 1) - 1n];
   const [low, high] = index < half ? [least, most] : [~most, ~least];
   return { low: low > within.low ? low : within.low, high: high < within.high ? high : within.high };
@@ -53,7 +55,8 @@ function trustedIntervals(cell, bound) {
     if (last?.high === bin.low - 1n) last.high = bin.high;
     else spans.push({ low: bin.low, high: bin.high });
   }
-  const endsBinade = (/** @type {bigint} */ magnitude) => format.precision > 0 && magnitude >= 0n && (magnitude + 1n) % binadeSize(format) === 0n;
+  const endsBinade = (/** @type {bigint} */ magnitude) =>
+    format.precision > 0 && magnitude >= 0n && (magnitude + 1n) % binadeSize(format) === 0n;
   return spans.map(({ low, high }) => {
     const from = endsBinade(~low) ? `(${valueText(format, low - 1n)}` : `[${valueText(format, low)}`;
     return `${from}, ${endsBinade(high) ? `${valueText(format, high + 1n)})` : `${valueText(format, high)}]`}`;

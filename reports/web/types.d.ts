@@ -6,37 +6,102 @@ type Child = Node | string | null | undefined | false;
 type Flags = Record<string, string | string[]>;
 type Format = { width: number; precision: number; hasInfinity: boolean };
 type Witness = { operands: string[]; got: string; want: string; command?: string };
-type Figures = { max_ulp: number | null; max_steps: number | null; max_abs: number | null; wrong: number; worst: Witness | null };
+type Figures = {
+  max_ulp: number | null;
+  max_steps: number | null;
+  max_abs: number | null;
+  wrong: number;
+  worst: Witness | null;
+};
 type Options = { opt_level: number; constants?: Record<string, string> } & Record<string, unknown>;
 type CellName = { op: string; result?: string; type: string; lowering: string; device: string };
-type Outcome = CellName & { status: string; reason: string | null; modelled: string[]; calls: string[]; options: Options };
-/** One that was not measured has only the fields of an Outcome. */
-type Cell = Outcome & Figures & {
-  operand_types: string[]; result_type: string; coverage: string; range: string[] | null; exhaustive: boolean;
-  inputs: number; skipped: number; undecided: number; declined: number; normal: Figures; subnormal: Figures;
-  special: Record<string, number>; special_examples: Record<string, Witness>; histogram: number[];
-  profile: number; headline: string; command: string;
-  /** Run, figure or status, special mismatches, and whether the inputs were the same. */
-  history?: [number, number | string | null, number, number][];
+type Outcome = CellName & {
+  status: string;
+  reason: string | null;
+  modelled: string[];
+  calls: string[];
+  options: Options;
 };
+/** One that was not measured has only the fields of an Outcome. */
+type Cell = Outcome &
+  Figures & {
+    operand_types: string[];
+    result_type: string;
+    coverage: string;
+    range: string[] | null;
+    exhaustive: boolean;
+    inputs: number;
+    skipped: number;
+    undecided: number;
+    declined: number;
+    normal: Figures;
+    subnormal: Figures;
+    special: Record<string, number>;
+    special_examples: Record<string, Witness>;
+    histogram: number[];
+    profile: number;
+    headline: string;
+    command: string;
+    /** Run, figure or status, special mismatches, and whether the inputs were the same. */
+    history?: [number, number | string | null, number, number][];
+  };
 /** A bin that holds an input. */
 type Bin = { index: number; ulp: number | null; special: boolean };
 type Span = { low: bigint; high: bigint };
 type Shift = { binade: string; what: string; witness: Witness | null };
-type Change = CellName & { verdict: string; old: Cell | null; note: string | null; binades: number; worse: Shift[]; better: Shift[]; worse_count: number; better_count: number };
-type RunInfo = { id: number; label: string | null; started: string; complete: boolean; passed: boolean | null; environment: Record<string, string> };
+type Change = CellName & {
+  verdict: string;
+  old: Cell | null;
+  note: string | null;
+  binades: number;
+  worse: Shift[];
+  better: Shift[];
+  worse_count: number;
+  better_count: number;
+};
+type RunInfo = {
+  id: number;
+  label: string | null;
+  started: string;
+  complete: boolean;
+  passed: boolean | null;
+  environment: Record<string, string>;
+};
 type Candidate = { lowering: string; ns: number; max_ulp: number | null; figure: string; meets: boolean };
 type Page = {
-  run: RunInfo; runs: RunInfo[]; cells: Cell[]; profiles: string[]; edges: number[];
-  formats: Record<string, Format>; bands: Record<string, string[]>;
+  run: RunInfo;
+  runs: RunInfo[];
+  cells: Cell[];
+  profiles: string[];
+  edges: number[];
+  formats: Record<string, Format>;
+  bands: Record<string, string[]>;
   findings: (CellName & { kind: string; description: string; command: string; reproducer: string | null })[];
   comparison?: { old: RunInfo; compared: number; differences: string[]; changes: Change[] };
-  advice?: { max_ulp: number; advice: { op: string; type: string; best: string | null; candidates: Candidate[] }[]; predicates: Record<string, Record<string, string[]>> };
+  advice?: {
+    max_ulp: number;
+    advice: { op: string; type: string; best: string | null; candidates: Candidate[] }[];
+    predicates: Record<string, Record<string, string[]>>;
+  };
   live?: { ops: string[]; options: Options };
 };
-type Evaluation = Outcome & Witness & { got_decimal: string; want_decimal: string; ulp: number | null; special: string | null; wrong: boolean; skipped: boolean };
+type Evaluation = Outcome &
+  Witness & {
+    got_decimal: string;
+    want_decimal: string;
+    ulp: number | null;
+    special: string | null;
+    wrong: boolean;
+    skipped: boolean;
+  };
 type Explanation = Evaluation & {
-  cause: { kind: string; text: string; step: number | null }; disagreement?: string; traced: string;
+  cause: { kind: string; text: string; step: number | null };
+  disagreement?: string;
+  traced: string;
   trace: { instruction: string; value: string; shadow: string; ulp: string; matters: boolean }[];
 };
-type Zoom = Outcome & { exhaustive: boolean; inputs: number; points: (Witness & { rank: string; ulp: number; special: string | null })[] };
+type Zoom = Outcome & {
+  exhaustive: boolean;
+  inputs: number;
+  points: (Witness & { rank: string; ulp: number; special: string | null })[];
+};

@@ -1,4 +1,5 @@
-// The sweep beside its floor and the usual checkers, on the same kernels and inputs. docs/performance.md has the ratios.
+// The sweep beside its floor and the usual checkers, on the same kernels and inputs. docs/performance.md has the
+// ratios.
 #include "drivers/compile.h"
 #include "harness/sweep.h"
 
@@ -94,8 +95,9 @@ template <typename... Arguments> void add(const std::string &name, Arguments... 
 }
 
 void registerAll() {
-  const std::map<std::string, HostFunction> hosts{{"acos", acos}, {"asin", asin}, {"atan", atan}, {"cbrt", cbrt}, {"cos", cos}, {"erf", erf}, {"erfc", erfc}, {"exp", exp},
-                                                  {"expm1", expm1}, {"log", log}, {"log1p", log1p}, {"log2", log2}, {"sin", sin}, {"tanh", tanh}};
+  const std::map<std::string, HostFunction> hosts{
+      {"acos", acos}, {"asin", asin},   {"atan", atan}, {"cbrt", cbrt},   {"cos", cos},   {"erf", erf}, {"erfc", erfc},
+      {"exp", exp},   {"expm1", expm1}, {"log", log},   {"log1p", log1p}, {"log2", log2}, {"sin", sin}, {"tanh", tanh}};
   for (const auto &[name, host] : hosts) {
     const auto sweep = [](benchmark::State &state, const std::string &op, OracleMode mode) {
       sweepBinades(state, Subject(op, "f32", "polynomial", "cpu"), mode, mode == OracleMode::Auto ? stretch : 256);

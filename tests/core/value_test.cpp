@@ -13,8 +13,10 @@ const Format &f16() { return findFormat("f16"); }
 const Format &f32() { return findFormat("f32"); }
 
 TEST(Value, ReadsEachSpelling) {
-  const std::map<std::string, Bits> spellings{{"1.0f", 0x3f800000}, {"0X1.8P3", 0x41400000}, {"-0", 0x80000000}, {"Infinity", 0x7f800000}, {"NaN", 0x7fc00000},
-                                              {"bits:7FC00001", 0x7fc00001}, {"+.5", 0x3f000000}, {"1e-46", 0}, {"1e39", 0x7f800000}};
+  const std::map<std::string, Bits> spellings{
+      {"1.0f", 0x3f800000}, {"0X1.8P3", 0x41400000},       {"-0", 0x80000000},  {"Infinity", 0x7f800000},
+      {"NaN", 0x7fc00000},  {"bits:7FC00001", 0x7fc00001}, {"+.5", 0x3f000000}, {"1e-46", 0},
+      {"1e39", 0x7f800000}};
   for (const auto &[text, bits] : spellings)
     EXPECT_EQ(parseValue(f32(), text), bits) << text;
 }
@@ -49,7 +51,8 @@ TEST(Value, EveryTextReadsBack) {
 }
 
 TEST(Value, AnyTextIsReadOrRefused) {
-  const std::vector<std::string> pieces{"-", "+", "0x", "1", "9", ".", "e", "p", "f", ":", ",", "inf", "nan", "bits:", " ", "99999999999", "@"};
+  const std::vector<std::string> pieces{"-", "+", "0x",  "1",   "9",     ".", "e",           "p", "f",
+                                        ":", ",", "inf", "nan", "bits:", " ", "99999999999", "@"};
   Random random(2);
   int read = 0;
   for (int i = 0; i < 20000; ++i) {
@@ -73,7 +76,8 @@ TEST(Format, RoundsAsTheHostAndMpfrDo) {
   Random random(3);
   for (int i = 0; i < 100000; ++i) {
     // Few bits, so that ties are common.
-    const double value = std::ldexp(static_cast<double>(random.between(-(1 << 26), 1 << 26) >> random.below(26)), static_cast<int>(random.between(-180, 110)));
+    const double value = std::ldexp(static_cast<double>(random.between(-(1 << 26), 1 << 26) >> random.below(26)),
+                                    static_cast<int>(random.between(-180, 110)));
     ASSERT_EQ(f32().nearest(value), std::bit_cast<uint32_t>(static_cast<float>(value))) << value;
     const Format &format = allFormats()[random.below(6)];
     BigFloat exact;

@@ -20,7 +20,10 @@ std::vector<Input> inputsOf(const char *op, const char *type, const InputRequest
 
 TEST(EdgeCases, HoldEachOpsHardPlaces) {
   // The last input before overflow, the float nearest π/2, the one below a tie, and a signalling NaN.
-  for (const auto &[op, bits] : {std::pair<const char *, Bits>{"exp", 0x42b17217}, {"cos", 0x3fc90fdb}, {"round", 0x3effffff}, {"isnan", 0x7f800001}})
+  for (const auto &[op, bits] : {std::pair<const char *, Bits>{"exp", 0x42b17217},
+                                 {"cos", 0x3fc90fdb},
+                                 {"round", 0x3effffff},
+                                 {"isnan", 0x7f800001}})
     EXPECT_TRUE(contains(inputsOf(op, "f32", {.kind = "edge"}), Input{bits})) << op;
 }
 
@@ -39,21 +42,27 @@ TEST(Samples, MostlyHaveOrdinaryResults) {
   for (const char *op : {"powf", "fma"}) {
     Reference reference(findOp(op), f32);
     const std::vector<Input> inputs = inputsOf(op, "f32", {.kind = "sampled", .samples = 1 << 15});
-    const auto ordinary = [&](const Input &input) { return f32.isNormal(reference.expect(input).want) && reference.expect(input).want != 0x3f800000; };
+    const auto ordinary = [&](const Input &input) {
+      return f32.isNormal(reference.expect(input).want) && reference.expect(input).want != 0x3f800000;
+    };
     EXPECT_GT(std::ranges::count_if(inputs, ordinary), std::ssize(inputs) * 2 / 3) << op;
   }
 }
 
 TEST(Exhaustive, IncludesBothEndsOfARange) {
   EXPECT_EQ(inputsOf("exp", "f16", {.kind = "exhaustive", .ranges = {"1:2"}}).size(), 1025U);
-  EXPECT_EQ(inputsOf("exp", "f32", {.kind = "exhaustive", .ranges = {"-0x1p-149:0"}}), (std::vector<Input>{{0}, {0x80000000}, {0x80000001}}));
+  EXPECT_EQ(inputsOf("exp", "f32", {.kind = "exhaustive", .ranges = {"-0x1p-149:0"}}),
+            (std::vector<Input>{{0}, {0x80000000}, {0x80000001}}));
 }
 
 TEST(InputsFile, NeverMisreadsADecimalComma) {
-  const auto read = [](const char *op, const char *text) { return parseInputs("in.txt", text, op, findOp(op).signature(findFormat("f32"))); };
+  const auto read = [](const char *op, const char *text) {
+    return parseInputs("in.txt", text, op, findOp(op).signature(findFormat("f32")));
+  };
   for (const char *text : {"1.5,2\r\n", "\n1.5f\t2.0 # why\n", "0X1.8P0, 2", "1.5;2"})
     EXPECT_EQ(read("powf", text), (std::vector<Input>{{0x3fc00000, 0x40000000}})) << text;
-  for (const auto &[op, text] : {std::pair{"exp", "1,5"}, {"powf", "1,5 2"}, {"powf", "1,5;2"}, {"fma", "1,5 2"}, {"powf", "1,5,2,5"}})
+  for (const auto &[op, text] :
+       {std::pair{"exp", "1,5"}, {"powf", "1,5 2"}, {"powf", "1,5;2"}, {"fma", "1,5 2"}, {"powf", "1,5,2,5"}})
     EXPECT_THROW(read(op, text), UserError) << text;
 }
 

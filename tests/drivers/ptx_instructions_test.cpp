@@ -19,15 +19,18 @@ Bits byMpfr(const std::string &operation, const Format &type, mpfr_rnd_t mode, c
     operands[i].assign(type, input[i]);
   BigFloat exact(128);
   exact.roundToOdd(findRealOperation(operation)->exact(exact.get(), operands.data()));
-  return type.width == 32 ? std::bit_cast<uint32_t>(mpfr_get_flt(exact.get(), mode)) : std::bit_cast<Bits>(mpfr_get_d(exact.get(), mode));
+  return type.width == 32 ? std::bit_cast<uint32_t>(mpfr_get_flt(exact.get(), mode))
+                          : std::bit_cast<Bits>(mpfr_get_d(exact.get(), mode));
 }
 
 /// `pattern` takes a rounding modifier and a type.
-void expectAsMpfr(const char *pattern, const std::string &operation, const std::string &typeName, uint64_t mostSteps = 0) {
+void expectAsMpfr(const char *pattern, const std::string &operation, const std::string &typeName,
+                  uint64_t mostSteps = 0) {
   const Format &type = findFormat(typeName);
   const std::vector<Bits> hard = structuralValues(type);
   Random random(7);
-  for (const auto &[modifier, mode] : {std::pair{"rn", MPFR_RNDN}, {"rz", MPFR_RNDZ}, {"rm", MPFR_RNDD}, {"rp", MPFR_RNDU}}) {
+  for (const auto &[modifier, mode] :
+       {std::pair{"rn", MPFR_RNDN}, {"rz", MPFR_RNDZ}, {"rm", MPFR_RNDD}, {"rp", MPFR_RNDU}}) {
     const std::string name = fmt::format(fmt::runtime(pattern), modifier, type.name);
     for (int i = 0; i < 5000 && (mode == MPFR_RNDN || std::string(pattern).find("{0}") != std::string::npos); ++i) {
       Input input{};
@@ -49,8 +52,18 @@ void expectAsMpfr(const char *pattern, const std::string &operation, const std::
 
 TEST(Ptx, ExactArithmeticRoundsInEachDirection) {
   for (const char *type : {"f32", "f64"})
-    for (const auto &[pattern, operation] : std::map<const char *, std::string>{{"add.{0}.{1}", "fadd"}, {"sub.{0}.{1}", "fsub"}, {"mul.{0}.{1}", "fmul"}, {"div.{0}.{1}", "fdiv"},
-             {"fma.{0}.{1}", "fma"}, {"fma.{0}.ftz.{1}", "fma"}, {"sqrt.{0}.{1}", "sqrt"}, {"fabs.{1}", "absf"}, {"floor.{1}", "floor"}, {"ceil.{1}", "ceil"}, {"trunc.{1}", "trunc"}, {"round.{1}", "roundeven"}})
+    for (const auto &[pattern, operation] : std::map<const char *, std::string>{{"add.{0}.{1}", "fadd"},
+                                                                                {"sub.{0}.{1}", "fsub"},
+                                                                                {"mul.{0}.{1}", "fmul"},
+                                                                                {"div.{0}.{1}", "fdiv"},
+                                                                                {"fma.{0}.{1}", "fma"},
+                                                                                {"fma.{0}.ftz.{1}", "fma"},
+                                                                                {"sqrt.{0}.{1}", "sqrt"},
+                                                                                {"fabs.{1}", "absf"},
+                                                                                {"floor.{1}", "floor"},
+                                                                                {"ceil.{1}", "ceil"},
+                                                                                {"trunc.{1}", "trunc"},
+                                                                                {"round.{1}", "roundeven"}})
       expectAsMpfr(pattern, operation, type);
   EXPECT_EQ(ptx("add.rm.f")(0x3f800000, 0xbf800000), 0x80000000U);
   EXPECT_EQ(ptx("ceil.ftz.f")(1), 0U);
@@ -59,8 +72,12 @@ TEST(Ptx, ExactArithmeticRoundsInEachDirection) {
 }
 
 TEST(Ptx, ModelsAreMarkedAndWithinAStep) {
-  for (const auto &[pattern, operation] : std::map<const char *, std::string>{{"ex2.approx.{1}", "exp2"}, {"lg2.approx.{1}", "log2"}, {"sin.approx.{1}", "sin"},
-           {"cos.approx.{1}", "cos"}, {"rsqrt.approx.{1}", "rsqrt"}, {"sqrt.approx.{1}", "sqrt"}})
+  for (const auto &[pattern, operation] : std::map<const char *, std::string>{{"ex2.approx.{1}", "exp2"},
+                                                                              {"lg2.approx.{1}", "log2"},
+                                                                              {"sin.approx.{1}", "sin"},
+                                                                              {"cos.approx.{1}", "cos"},
+                                                                              {"rsqrt.approx.{1}", "rsqrt"},
+                                                                              {"sqrt.approx.{1}", "sqrt"}})
     expectAsMpfr(pattern, operation, "f32", 1);
   expectAsMpfr("rsqrt.approx.{1}", "rsqrt", "f64", 1);
   EXPECT_TRUE(ptx("ex2.approx.ftz.f32").modelled);
@@ -93,7 +110,8 @@ TEST(Ptx, CarryChainsAreWideArithmetic) {
     };
     ASSERT_EQ(chain("add.cc.u32", "addc.u32", {low(a), low(b)}, {high(a), high(b)}), a + b);
     ASSERT_EQ(chain("sub.cc.u32", "subc.u32", {low(a), low(b)}, {high(a), high(b)}), a - b);
-    ASSERT_EQ(chain("mad.lo.cc.u32", "madc.hi.u32", {low(a), high(a), low(b)}, {low(a), high(a), high(b)}), (low(a) * high(a)) + b);
+    ASSERT_EQ(chain("mad.lo.cc.u32", "madc.hi.u32", {low(a), high(a), low(b)}, {low(a), high(a), high(b)}),
+              (low(a) * high(a)) + b);
   }
 }
 

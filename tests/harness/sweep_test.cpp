@@ -14,7 +14,8 @@ struct PlantedKernel : Kernel {
 
   void run(const OperandBuffers &operands, void *results, size_t count) override {
     const auto *inputs = static_cast<const uint32_t *>(operands[0]);
-    std::transform(inputs, inputs + count, static_cast<uint32_t *>(results), [](uint32_t bits) { return (bits & 0x7fffffff) + (bits == planted ? 1 : 0); });
+    std::transform(inputs, inputs + count, static_cast<uint32_t *>(results),
+                   [](uint32_t bits) { return (bits & 0x7fffffff) + (bits == planted ? 1 : 0); });
   }
 };
 
@@ -41,7 +42,8 @@ TEST(Workers, OutliveACrashAndAHang) {
       pause();
     return Json(42);
   };
-  const std::vector<Reply> replies = WorkerPool(handler, {1, 1}).askAll({{{"do", "crash"}}, {{"do", "hang"}}, {{"do", "work"}}});
+  const std::vector<Reply> replies =
+      WorkerPool(handler, {1, 1}).askAll({{{"do", "crash"}}, {{"do", "hang"}}, {{"do", "work"}}});
   EXPECT_TRUE(mentions(replies[0].stop.value_or(Outcome()).reason, "signal 6 (Aborted) while testing"));
   EXPECT_EQ(replies[0].blamed, 3);
   EXPECT_TRUE(mentions(replies[1].stop.value_or(Outcome()).reason, "timed out"));

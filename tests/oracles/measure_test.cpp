@@ -6,9 +6,11 @@ namespace {
 
 class Measure : public testing::TestWithParam<OracleMode> {
 protected:
-  static Verdict judge(const char *op, const std::vector<std::string> &operands, const char *got, const char *type = "f32") {
+  static Verdict judge(const char *op, const std::vector<std::string> &operands, const char *got,
+                       const char *type = "f32") {
     Reference reference(findOp(op), findFormat(type), GetParam());
-    return reference.judge(parseOperands(reference.signature(), operands), parseValue(*reference.signature().result, got));
+    return reference.judge(parseOperands(reference.signature(), operands),
+                           parseValue(*reference.signature().result, got));
   }
 };
 
@@ -36,7 +38,10 @@ TEST_P(Measure, SubnormalsAndZeroShareOneUlp) {
   EXPECT_EQ(judge("exp2", {"-150"}, "0").want, 0U);
   EXPECT_EQ(judge("log", {"1"}, "0x1p-148").ulp, 2);
   EXPECT_EQ(judge("log", {"1"}, "1e300", "f64").ulp, DBL_MAX);
-  EXPECT_EQ(Reference(findOp("exp"), findFormat("f32"), GetParam()).expect(Input{parseValue(findFormat("f32"), "-1e30")}).region, Region::Subnormal);
+  EXPECT_EQ(Reference(findOp("exp"), findFormat("f32"), GetParam())
+                .expect(Input{parseValue(findFormat("f32"), "-1e30")})
+                .region,
+            Region::Subnormal);
 }
 
 TEST_P(Measure, EachSpecialKind) {
@@ -57,14 +62,16 @@ TEST_P(Measure, UndefinedInputsAreSkipped) {
   EXPECT_FALSE(judge("powf", {"nan", "0"}, "1").skipped);
 }
 
-INSTANTIATE_TEST_SUITE_P(Oracles, Measure, testing::Values(OracleMode::Auto, OracleMode::Mpfr), [](const auto &info) { return info.index == 0 ? "auto" : "mpfr"; });
+INSTANTIATE_TEST_SUITE_P(Oracles, Measure, testing::Values(OracleMode::Auto, OracleMode::Mpfr),
+                         [](const auto &info) { return info.index == 0 ? "auto" : "mpfr"; });
 
 Tally tallyOf(const Op &op, const Format &type, std::span<const Input> inputs) {
   Reference reference(op, type);
   Scorer scorer(reference);
   for (const Input &input : inputs) {
     Expected expected = reference.expect(input);
-    scorer.score(input, expected, (expected.want ^ (mixBits(input[0]) % 9 == 0 ? mixBits(~input[0]) : input[0] % 3)) & type.mask());
+    scorer.score(input, expected,
+                 (expected.want ^ (mixBits(input[0]) % 9 == 0 ? mixBits(~input[0]) : input[0] % 3)) & type.mask());
   }
   return scorer.tally();
 }

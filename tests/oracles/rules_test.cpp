@@ -19,7 +19,8 @@ std::string fate(const std::vector<Rule> &rules, const char *op, const char *x, 
   return !judge.judgement().breaches.empty() ? "fail" : judge.judgement().judged == 1 ? "pass" : "uncovered";
 }
 
-std::string under(const char *contract, const char *op, const char *x, const char *got, const CellOptions &options = {}) {
+std::string under(const char *contract, const char *op, const char *x, const char *got,
+                  const CellOptions &options = {}) {
   return fate(findContract(contract).rulesFor({.op = op, .type = "f32", .options = options}), op, x, got);
 }
 
@@ -64,11 +65,14 @@ TEST(Contract, CudaHasItsOwnRowsForFastFunctions) {
 }
 
 std::string budgeted(const std::string &text, const char *x, const char *got) {
-  return fate(Budgets::parse("b.toml", text).rulesFor({.op = "exp2", .type = "f32"}, findOp("exp2").signature(findFormat("f32"))), "exp2", x, got);
+  return fate(Budgets::parse("b.toml", text)
+                  .rulesFor({.op = "exp2", .type = "f32"}, findOp("exp2").signature(findFormat("f32"))),
+              "exp2", x, got);
 }
 
 TEST(Budgets, TheMostSpecificApplies) {
-  const std::string text = "[[budget]]\nmax_ulp = 1\n[[budget]]\nop = 'exp2'\nrange = '2:3'\nmax_steps = 4\nallow = ['spurious_nan']\n[[exempt]]\nrange = '5:6'\nreason = 'r'\n";
+  const std::string text = "[[budget]]\nmax_ulp = 1\n[[budget]]\nop = 'exp2'\nrange = '2:3'\nmax_steps = 4\nallow = "
+                           "['spurious_nan']\n[[exempt]]\nrange = '5:6'\nreason = 'r'\n";
   EXPECT_EQ(budgeted(text, "1", "0x1.000002p1"), "pass");
   EXPECT_EQ(budgeted(text, "1", "0x1.000004p1"), "fail");
   EXPECT_EQ(budgeted(text, "1", "nan"), "fail");
@@ -79,8 +83,10 @@ TEST(Budgets, TheMostSpecificApplies) {
 }
 
 TEST(Budgets, AnyFileIsReadOrRefusedWithItsPlace) {
-  const std::vector<std::string> keys{"max_ulp", "max_steps", "max_abs", "max_ulps", "range", "region", "allow", "reason", "op"};
-  const std::vector<std::string> values{"1", "-1", "0.5", "nan", "inf", "'0:1'", "'1:0'", "'normal'", "['zero_sign']", "[]", "{a = 1}", "'exp2'", "1,5"};
+  const std::vector<std::string> keys{"max_ulp", "max_steps", "max_abs", "max_ulps", "range",
+                                      "region",  "allow",     "reason",  "op"};
+  const std::vector<std::string> values{
+      "1", "-1", "0.5", "nan", "inf", "'0:1'", "'1:0'", "'normal'", "['zero_sign']", "[]", "{a = 1}", "'exp2'", "1,5"};
   Random random(6);
   int read = 0;
   for (int i = 0; i < 5000; ++i) {

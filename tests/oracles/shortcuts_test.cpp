@@ -37,8 +37,10 @@ std::vector<uint32_t> windowStarts(const Op &op, uint32_t stride, size_t hardPla
     starts.push_back((binade << 23) + random.below((1 << 23) - (2 * blockSize)));
   const std::vector<Input> edges = edgeCases(op, {Domain(f32(), wholeRange(f32()))});
   for (size_t i = 0; i < hardPlaces; ++i)
-    starts.push_back(std::clamp<Bits>(random.pick(edges)[0], blockSize, UINT32_MAX - (2 * blockSize)) - (blockSize / 2));
-  starts.insert(starts.end(), {0x3f800000 - 1000, 0x7f800000 - 1000, 0x80000000 - 1000, 0xbf800000 - 1000, 0x40490fdb - 1000});
+    starts.push_back(std::clamp<Bits>(random.pick(edges)[0], blockSize, UINT32_MAX - (2 * blockSize)) -
+                     (blockSize / 2));
+  starts.insert(starts.end(),
+                {0x3f800000 - 1000, 0x7f800000 - 1000, 0x80000000 - 1000, 0xbf800000 - 1000, 0x40490fdb - 1000});
   std::ranges::sort(starts);
   return starts;
 }
@@ -63,7 +65,9 @@ TEST_P(Blocks, StayWithinTheirStatedBound) {
         continue;
       const double scale = block.reference.scales != nullptr ? block.reference.scales[i] : block.reference.scale;
       ASSERT_EQ(scale, powerOfTwo(-expected.unitExponent)) << std::hex << start + i;
-      ASSERT_NEAR((block.reference.values[i] - format.toDouble(expected.want)) * scale, expected.offset, block.doubt + expected.doubt) << std::hex << start + i;
+      ASSERT_NEAR((block.reference.values[i] - format.toDouble(expected.want)) * scale, expected.offset,
+                  block.doubt + expected.doubt)
+          << std::hex << start + i;
       ASSERT_LE(std::abs(expected.offset), block.steadyError.value_or(0.5) + block.doubt + expected.doubt);
     }
   }
@@ -72,7 +76,8 @@ TEST_P(Blocks, StayWithinTheirStatedBound) {
 void expectSameAsSingly(const Op &op, uint32_t stride, size_t hardPlaces) {
   const InputSet inputs(op, f32(), {.kind = "exhaustive"});
   std::vector<FakeKernel> kernels = assortedKernels(op, f32());
-  const std::vector<Rule> rules{{.maxUlp = 2.75, .conventions = {.smallerGap = true}}, {.specificity = 1, .ranges = {{0x3f000000, 0x3f7ffffa}}, .maxAbsolute = 0x1p-23}};
+  const std::vector<Rule> rules{{.maxUlp = 2.75, .conventions = {.smallerGap = true}},
+                                {.specificity = 1, .ranges = {{0x3f000000, 0x3f7ffffa}}, .maxAbsolute = 0x1p-23}};
   Reference reference(op, f32());
   Sweep inBlocks(reference, entrantsOf(kernels, rules));
   Sweep singly(reference, entrantsOf(kernels, rules));

@@ -1,0 +1,160 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import http from "node:http";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+import { exec, exits, ok, program, read } from "./support.mjs";
+
+const label = "=</script><b>bold";
+let browser, server, address;
+
+before(async () => {
+  const selection =
+    "--op atan,atan2,exp,isnan,rsqrt,ctlz --type f32,index --lowering polynomial,libm,expand,llvm --samples 20000";
+  ok("run", selection, "--ftz --label flushed");
+  ok("run", selection, "--label", [label]);
+  server = spawn(program, ["serve", "--port", "0"]);
+  address = /http\S+/.exec((await once(server.stdout, "data")).toString())[0];
+  browser = await chromium.launch({
+    executablePath: exec("sh", ["-c", "command -v chromium"]).stdout.trim(),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+});
+after(async () => {
+  server?.kill();
+  await browser?.close();
+});
+
+/** Fails on a console error, or on a request for anything but the page's own origin. */
+async function visit(url, look) {
+  const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
+  const troubles = [];
+  page.on("console", (message) => message.type() === "error" && troubles.push(message.text()));
+  page.on("pageerror", (error) => troubles.push(error.stack));
+  page.on(
+    "request",
+    (request) => request.url().startsWith(url.split("#")[0].split("?")[0]) || troubles.push(request.url()),
+  );
+  await page.goto(url);
+  try {
+    await look(page);
+  } finally {
+    assert.deepEqual(troubles, []);
+  }
+}
+const fileUrl = (name) => pathToFileURL(name).href;
+const cellHash = (op, lowering, type = "f32") => `#view=cell&op=${op}&type=${type}&lowering=${lowering}&device=cpu`;
+
+test("the report filters, sorts, keeps its view in the link, and opens every cell", async () => {
+  ok("report --html report.html");
+  await visit(fileUrl("report.html"), async (page) => {
+    assert.ok((await page.textContent("header")).includes(label));
+    assert.equal(await page.locator("b").count(), 0);
+    assert.equal(await page.locator(".matrix .failed").count(), 1);
+    for (const link of await page.locator(".matrix td a").evaluateAll((all) => all.map((each) => each.hash)))
+      await page.evaluate((hash) => (location.hash = hash), link);
+    await page.goto(fileUrl("report.html") + cellHash("ctlz", "llvm", "index"));
+    await page.getByText("[-9223372036854775808, 9223372036854775807]").waitFor();
+    await page.goto(`${fileUrl("report.html")}#view=matrix`);
+    await page.fill("input[name=ops]", "atan");
+    await page.click("th >> text=polynomial");
+    await page.reload();
+    assert.deepEqual(await page.locator(".matrix tbody th").allTextContents(), ["atan2", "atan"]);
+  });
+});
+
+test("the trusted range is exact to the binade, on the page and in Markdown", async () => {
+  ok("run --op sinh --type f16 --lowering expand --db trusted.db --html trusted.html");
+  assert.match(ok("report --db trusted.db --markdown - --max-ulp 2"), /\(-8, -0.25\\] \\\[0.25, 8\)/);
+  await visit(fileUrl("trusted.html") + cellHash("sinh", "expand", "f16"), async (page) => {
+    await page.fill("input[name=bound]", "2");
+    assert.match(await page.textContent("#trusted"), /\(-8, -0.25\] +\[0.25, 8\)/);
+  });
+});
+
+test("comparisons, findings and advice have their pages", async () => {
+  exits(1, "compare 2 1 --html changes.html");
+  exits(1, "fuzz --op ceil --lowering expand --trials 3 --db fuzz.db --html findings.html");
+  ok("advise --op tanh --max-ulp 8 --html advice.html");
+  for (const [name, selector] of [
+    ["changes", "canvas"],
+    ["findings", "text=zero_sign"],
+    ["advice", "canvas"],
+  ])
+    await visit(fileUrl(`${name}.html`), (page) => page.locator(selector).first().waitFor());
+});
+
+test("a label stays text in Markdown, CSV and JUnit", async () => {
+  assert.ok(!ok("report --markdown -").includes("<b>"));
+  assert.ok(ok("report --csv -").includes(`,'${label},`));
+  ok("gate --op exp --type f16 --lowering libm --contract opencl --db gate.db --junit gate.xml --label", [label]);
+  await visit(fileUrl("report.html"), async (page) => {
+    const name = await page.evaluate(
+      (xml) => new DOMParser().parseFromString(xml, "text/xml").querySelector("testsuite").getAttribute("name"),
+      read("gate.xml"),
+    );
+    assert.ok(name.includes(label));
+  });
+});
+
+test("dragging measures a range afresh, down to single floats", async () => {
+  await visit(address + cellHash("atan", "polynomial"), async (page) => {
+    for (let drags = 0; !(await page.textContent("#zoom-status")).includes("Measured all"); ++drags) {
+      assert.ok(drags < 8);
+      const before = page.url();
+      const box = await page.locator(".zoomable").boundingBox();
+      await page.mouse.move(box.x + box.width * 0.74, box.y + 100);
+      await page.mouse.down();
+      await page.mouse.move(box.x + box.width * 0.78, box.y + 100);
+      await page.evaluate(() => (document.querySelector("#zoom-status").textContent = ""));
+      await page.mouse.up();
+      await page.getByText("Measured").waitFor();
+      assert.notEqual(page.url(), before);
+    }
+    await page.fill("input[name=values]", "0x1.51e6dap-1");
+    for (const [button, text] of [
+      ["Every lowering", "40.696 ULP"],
+      ["Explain", "Cause (approximation)"],
+      ["Lowered IR", "func.func @kernel"],
+    ]) {
+      await page.getByRole("button", { name: button }).click();
+      await page.locator("#answer").getByText(text).first().waitFor();
+    }
+  });
+});
+
+test("the page starts a run, watches it, and compares two", async () => {
+  await visit(`${address}#view=explore`, async (page) => {
+    await page.getByRole("button", { name: "Compare" }).click();
+    await page.getByText("compared").waitFor();
+    await page.goto(`${address}#view=explore`);
+    await page.locator("input[name=lowering]").last().fill("libm");
+    await page.getByRole("button", { name: "Run", exact: true }).click();
+    await page.getByText("Open run 3").click();
+    await page.locator(".matrix").getByText("tanh").waitFor();
+  });
+});
+
+async function post(verb, body, headers = {}) {
+  const request = http.request(`${address}api/${verb}`, { method: "POST", headers });
+  request.end(JSON.stringify(body));
+  const [response] = await once(request, "response");
+  return { status: response.statusCode, text: (await response.toArray()).join("") };
+}
+
+test("the server refuses what is foreign, too large or a path, and survives a crash", async () => {
+  const question = { flags: { op: "sqrt", lowering: "llvm" }, values: ["4"] };
+  assert.equal((await post("eval", question, { Host: "example.invalid" })).status, 403);
+  assert.equal((await post("eval", question, { Origin: "http://example.invalid" })).status, 403);
+  assert.equal((await post("eval", { ...question, padding: "x".repeat(20000) })).status, 413);
+  for (const flag of ["mlir-opt", "kernel", "pipeline", "libdevice", "db", "inputs-file", "config"])
+    assert.equal((await post("run", { flags: { op: "exp", [flag]: "x" } })).status, 400);
+  assert.match((await post("run", { flags: { samples: "2^39" } })).text, /too much work/);
+  assert.match(
+    (await post("eval", { flags: { op: "ctlz", type: "index", lowering: "expand" }, values: ["1"] })).text,
+    /signal 11/,
+  );
+  assert.match((await post("eval", question)).text, /"got":"0x1p\+1"/);
+});

@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { exec, exits, json, needs, ok, one, results, root, specials, tools, write } from "./support.mjs";
+
+test(
+  "both SPIR-V lowerings lose expm1 and log1p near zero, and libdevice does not",
+  needs("swiftshader", "pocl", "host"),
+  () => {
+    for (const op of ["expm1", "log1p"]) {
+      const [libdevice, ...spirv] = results(`eval ${op} 0x1p-30 --lowering libdevice,spirv,spirv-opencl`);
+      assert.deepEqual(
+        spirv.map((cell) => cell.got),
+        ["0x0p+0", "0x0p+0"],
+      );
+      assert.ok(libdevice.steps <= 1);
+    }
+  },
+);
+
+test("invalid SPIR-V fails, and a type that the device lacks is unsupported", needs("swiftshader", "lavapipe"), () => {
+  assert.match(one("eval isfinite 1 --lowering spirv").reason, /invalid SPIR-V.*Kernel/);
+  assert.equal(one("eval sqrt 4 --type f64 --lowering spirv").status, "unsupported");
+  for (const cell of results("eval sqrt 4 --type f16,f64 --lowering spirv --device lavapipe"))
+    assert.equal(cell.got, "0x1p+1");
+  assert.equal(one("eval sqrt 4 --lowering spirv --device vulkan:llvmpipe").got, "0x1p+1");
+});
+
+test("vectors give the bits of scalars on each device", needs("swiftshader", "lavapipe", "pocl", "host"), () => {
+  const run =
+    "run --op isnan,copysign --type f32 --lowering spirv,spirv-opencl,libdevice --device swiftshader,lavapipe,pocl,host";
+  const scalars = results(run);
+  assert.ok(scalars.every((cell) => cell.wrong === 0));
+  assert.deepEqual(
+    results(run, "--vector 4").map((cell) => cell.digest),
+    scalars.map((cell) => cell.digest),
+  );
+});
+
+test("a user's kernel runs on each device", needs("swiftshader", "pocl", "host"), () => {
+  for (const cell of results("eval 0 --lowering spirv,spirv-opencl,libdevice,fold --kernel", [
+    `${root}/examples/sigmoid.mlir`,
+  ]))
+    assert.equal(cell.got, "0x1p-1", cell.reason);
+});
+
+test(
+  "every libdevice function runs on the host, with no special mismatch and no call of its namesake",
+  needs("host"),
+  () => {
+    const cells = results("run --lowering libdevice --type f16,bf16,f32,f64 --samples 4096");
+    for (const cell of cells) {
+      assert.equal(
+        cell.status,
+        ["trunc", "isnormal", "clampf"].includes(cell.op) ? "unsupported" : "measured",
+        `${cell.op} ${cell.type}: ${cell.reason}`,
+      );
+      if (cell.status !== "measured" || cell.op === "fpowi") continue;
+      assert.ok(specials(cell) === 0 && (cell.max_steps ?? cell.wrong) <= 5, `${cell.op} ${cell.type}`);
+      assert.ok(cell.op === "fma" || !cell.calls.some((name) => name.startsWith(cell.op)), cell.calls.join());
+    }
+    const modelled = (op) => cells.find((cell) => cell.op === op && cell.type === "f32").modelled;
+    assert.deepEqual([modelled("log"), modelled("exp")], [[], ["ex2.approx.ftz.f32"]]);
+  },
+);
+
+test("--fastmath afn and --ftz choose libdevice's own variants", needs("host"), () => {
+  assert.deepEqual(one("eval log 2 --lowering libdevice --fastmath afn").modelled, ["lg2.approx.f32"]);
+  assert.equal(one("eval ceil 0x1p-140 --lowering libdevice --ftz").got, "0x0p+0");
+  for (const cell of results("run --lowering libdevice --type f32 --inputs edge --ftz --fastmath afn"))
+    assert.notEqual(cell.status, "failed", cell.reason);
+});
+
+test("an unknown instruction or a missing function fails by name", () => {
+  const library =
+    'define float @__nv_expf(float %x) {\n%y = call float asm "tanh.approx.f32 $0, $1;", "=f,f"(float %x)\nret float %y\n}';
+  exec(`${tools}/llvm-as`, [write("fake.ll", library), "-o", "fake.bc"]);
+  assert.match(one("eval exp 1 --lowering libdevice --libdevice fake.bc").reason, /tanh.approx.f32/);
+  assert.match(one("eval log 1 --lowering libdevice --libdevice fake.bc").reason, /__nv_logf/);
+});
+
+const ptxas = `${process.env.CUDA_HOME ?? "/usr/local/cuda"}/bin/ptxas`;
+test("ptxas accepts every kernel", { skip: !fs.existsSync(ptxas) && "ptxas is not installed" }, () => {
+  let accepted = 0;
+  for (const [, op, operands] of ok("list ops").matchAll(/^(\w+) +(\d) +(?!integer)/gm)) {
+    const answer = exec(process.env.ULPSCOPE ?? `${root}/build/bin/ulpscope`, [
+      "eval",
+      op,
+      ...Array(Number(operands)).fill("1"),
+      ..."--type f16,bf16,f32,f64 --lowering libdevice --device cuda --show-ir --json -".split(" "),
+    ]);
+    for (const cell of JSON.parse(answer.stdout || '{"results":[]}').results.filter((each) => each.ir)) {
+      const verdict = exec(ptxas, ["-O0", "-arch=sm_80", write("kernel.ptx", cell.ir), "-o", "kernel.cubin"]);
+      assert.equal(verdict.status, 0, `${op} ${cell.type}: ${verdict.stderr}`);
+      ++accepted;
+    }
+  }
+  assert.equal(accepted, 39 * 4);
+});
+
+test("a device that is asked for by name and is not there exits with 2", () => {
+  assert.match(exits(2, "run --op exp --type f32 --device vulkan:no-such-card"), /unavailable.*list devices/);
+});
+
+test("diff says which side MPFR favours", needs("host", "swiftshader"), () => {
+  const [entry] = json(
+    "diff spirv:swiftshader libdevice --op log1p --type f32 --range 0x1p-40:0x1p-30 --samples 1000 --inputs sampled",
+  ).results;
+  assert.deepEqual([entry.inputs, entry.different, entry.favours.b, entry.widest[0].a], [1000, 1000, 1000, "0x0p+0"]);
+  assert.equal(one("diff llvm libm --op exp --type f16").different, 0);
+});

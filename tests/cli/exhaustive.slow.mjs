@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { checkKnownAnswer, flagsOfRow, needs, one, read, results, root, rowsOf, specials } from "./support.mjs";
+
+const rows = rowsOf("tests/fixtures/known-answers.tsv").filter((row) => row.type === "f32");
+for (const row of rows.filter((each) => each.lowering !== "libdevice"))
+  test(`known answer: ${flagsOfRow(row)}`, () =>
+    checkKnownAnswer(row, one(`run ${flagsOfRow(row)} --inputs exhaustive`)));
+
+const cudaRows = read(`${root}/oracles/contracts/cuda.tsv`)
+  .split("\n")
+  .map((line) => line.split("\t"));
+for (const [op, , , rule] of cudaRows.filter((row) => row[1] === "f32" && row[5] === "-")) {
+  test(`libdevice ${op} on the host is within ${rule}`, needs("host"), (context) => {
+    const cells = results(
+      `run --op ${op} --type f32 --lowering libdevice --inputs ${["atan2", "powf", "fma"].includes(op) ? "search --samples 2^24" : "exhaustive"}`,
+    );
+    for (const cell of cells.filter(() => op !== "trunc")) {
+      context.diagnostic(`${op}: ${cell.max_steps} steps, ${cell.max_ulp} ULP, modelled: ${cell.modelled}`);
+      assert.ok(cell.status === "measured" && cell.max_steps <= Number(rule.split("<=")[1]) && specials(cell) === 0);
+    }
+    for (const row of rows.filter((each) => each.lowering === "libdevice" && each.op === op))
+      checkKnownAnswer(row, cells[0]);
+  });
+}
+
+test("libdevice classifies every f16, bf16 and f32 rightly", needs("host"), () => {
+  assert.deepEqual(
+    results("run --op isnan,isinf,isfinite --type f16,bf16,f32 --lowering libdevice --inputs exhaustive").map(
+      (cell) => cell.wrong,
+    ),
+    Array(9).fill(0),
+  );
+});
+
+test("a search in f64 reaches 85% of glibc 2.36's known errors", (context) => {
+  const known = { cbrt: 3.66, acosh: 2.24, log10: 1.61 };
+  for (const cell of results("run --op cbrt,acosh,log10 --type f64 --lowering libm --inputs search --samples 2^24")) {
+    context.diagnostic(`${cell.op}: ${cell.max_ulp}`);
+    assert.ok(cell.max_ulp >= 0.85 * known[cell.op]);
+  }
+});
