@@ -19,7 +19,7 @@ Estimate besideRightAngle(double sign, double quarters, double shift) {
 } // namespace
 
 Form evenSeries(double x, double head, double c) {
-  return std::abs(x) < 0x1p-20 ? Form(Estimate::beside(head, c * (x * x), 0x1p-38)) : std::nullopt;
+  return std::abs(x) < 0x1p-16 ? Form(Estimate::beside(head, c * (x * x), 0x1p-50 + (x * x))) : std::nullopt;
 }
 
 Form series(double x, double head, double a, double b) {

@@ -8,7 +8,7 @@ namespace ulpscope::closed {
 
 using Form = std::optional<Estimate>;
 
-/// head · (1 + c·x² + ...) for |x| < 2^-20. The next term of these series is at most 2^-40 of c·x².
+/// head · (1 + c·x² + ...) for |x| < 2^-16. The rest of these series is below c·x⁴, and rounding adds 2^-51 of c·x².
 Form evenSeries(double x, double head, double c);
 /// head · (1 + a·x + b·x² + ...) for |x| < 2^-30. The next term is below 2^-59 of a·x, and rounding adds 2^-51.
 Form series(double x, double head, double a, double b);
