@@ -9,10 +9,10 @@ namespace ulpscope {
 
 class Column {
 public:
-  Column(const Format &format, size_t count) : width(format.bytes()), words(((count * width) / sizeof(Bits)) + 2) {}
+  Column(const Format &format, size_t count) : width(format.bytes()), lines(((count * width) / sizeof(Line)) + 2) {}
 
-  void *data() { return words.data(); }
-  const void *at(size_t index) const { return reinterpret_cast<const char *>(words.data()) + (index * width); }
+  void *data() { return lines.data(); }
+  const void *at(size_t index) const { return reinterpret_cast<const char *>(lines.data()) + (index * width); }
 
   Bits get(size_t index) const {
     Bits bits = 0;
@@ -23,8 +23,13 @@ public:
   void set(size_t index, Bits bits) { std::memcpy(static_cast<char *>(data()) + (index * width), &bits, sizeof bits); }
 
 private:
+  /// So that no vector load straddles two cache lines.
+  struct alignas(64) Line {
+    std::array<char, 64> bytes;
+  };
+
   size_t width;
-  std::vector<Bits> words;
+  std::vector<Line> lines;
 };
 
 } // namespace ulpscope

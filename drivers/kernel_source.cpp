@@ -60,6 +60,7 @@ std::string mathOp(const Cell &cell, const Signature &signature, size_t resultCo
                    const std::vector<std::string> &operands) {
   // The generic form reads the same in every release.
   std::vector<std::string> types;
+  types.reserve(signature.arity());
   for (const Format *format : signature.operands)
     types.push_back(shapedType(cell.options.vector, *format));
   const bool flagged = !cell.options.fastmath.empty() && signature.operands[0]->isFloat();

@@ -1,6 +1,5 @@
 #include "harness/zoom.h"
 
-#include "core/activity.h"
 #include "harness/batch.h"
 #include "reports/json_report.h"
 
@@ -49,7 +48,7 @@ Json zoomInto(Kernel &kernel, Reference &reference, const Range &range) {
                   {"special", verdict.special ? Json(specialName(*verdict.special)) : Json()}});
     points.push_back(point);
   }
-  return {{"exhaustive", space <= mostInputs},
+  return {{"exhaustive", space == std::ssize(inputs)},
           {"inputs", inputs.size()},
           {"points", points},
           {"modelled", kernel.modelled}};

@@ -12,6 +12,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ulpscope::loops::HWY_NAMESPACE {
+namespace {
 using namespace hwy::HWY_NAMESPACE;
 
 constexpr CappedTag<double, granule / 2> doubles;
@@ -51,7 +52,7 @@ inline void fillRamp(uint32_t first, uint32_t step, uint32_t *out, size_t count)
 }
 
 inline void fillSteps(double first, double step, double *out, size_t count) {
-  for (int i = 0; i < static_cast<int>(count); ++i)
+  for (int i = 0, end = static_cast<int>(count); i < end; ++i)
     out[i] = first + (i * step);
 }
 
@@ -228,6 +229,7 @@ inline size_t findAtLeast(const double *errors, double threshold, size_t from, s
   return from;
 }
 
+} // namespace
 } // namespace ulpscope::loops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

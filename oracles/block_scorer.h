@@ -18,7 +18,7 @@ struct BlockBounds {
 class BlockScorer {
 public:
   /// Blocks must come to a scorer in ascending order, since the first of equal errors is kept.
-  BlockBounds score(Scorer &scorer, const Block &block, const void *results);
+  BlockBounds score(Scorer &target, const Block &inputs, const void *results);
 
 private:
   void scoreFloats();

@@ -50,7 +50,7 @@ bool holds(const std::string &predicate, std::optional<int> order) {
   return relation == "ne" || relation == "rd" || relation[0] == (*order < 0 ? 'l' : 'g');
 }
 
-const Enclosure &extreme(const std::string &operation, const Enclosure &a, const Enclosure &b) {
+Enclosure extreme(const std::string &operation, const Enclosure &a, const Enclosure &b) {
   int order = 0;
   if (const auto known = a.compare(b))
     order = *known != 0 ? *known : (mpfr_signbit(a.low.get()) ? -1 : 1);

@@ -125,7 +125,7 @@ bool RuleJudge::acceptsAsIs(const Rule &rule, const Input &input, Expected &expe
   if (within(figureBounds(format, expected, got).high * (rule.conventions.smallerGap ? 2 : 1)))
     return true;
   const double figure = reference.figure(input, expected, got);
-  return within(figure) && !(rule.conventions.smallerGap && 2 * figure > limit && isPowerOfTwo(input, expected.want));
+  return within(figure) && (!rule.conventions.smallerGap || 2 * figure <= limit || !isPowerOfTwo(input, expected.want));
 }
 
 bool RuleJudge::isPowerOfTwo(const Input &input, Bits want) {

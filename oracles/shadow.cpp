@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace ulpscope {
 namespace {
 
@@ -44,7 +46,7 @@ std::optional<size_t> passedOn(const Program &trace, const Instruction &step) {
 
 bool isPoison(const Program &trace, const Instruction &step) {
   if (contains(std::array{"shl", "lshr", "ashr"}, step.operation))
-    return trace[step.operands[1]].bits >= static_cast<Bits>(step.type->width);
+    return std::cmp_greater_equal(trace[step.operands[1]].bits, step.type->width);
   if (step.operation != "fptosi" && step.operation != "fptoui")
     return false;
   const Instruction &operand = trace[step.operands[0]];

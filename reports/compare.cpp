@@ -118,7 +118,7 @@ Comparison::Comparison(const Run &old, const Run &now, double tolerance)
       continue;
     }
     const std::optional<Change> change = compareCell(*match.mapped(), result, tolerance);
-    compared += match.mapped()->outcome.measured() && !(change && change->verdict == Incomparable) ? 1 : 0;
+    compared += match.mapped()->outcome.measured() && (!change || change->verdict != Incomparable) ? 1 : 0;
     if (change)
       changes.push_back(*change);
   }

@@ -60,11 +60,20 @@ std::string specialsText(const Tally &tally) {
   return joined(parts, ", ");
 }
 
+/// A lower bound is marked, and rounded down so that it stays one.
+std::string maximumText(const Result &result, double ulp, int digits) {
+  if (result.coverage.isExhaustive())
+    return figureText(ulp, digits);
+  const auto shown = [&](double value) { return std::strtod(figureText(value, digits).c_str(), nullptr); };
+  double below = ulp;
+  for (double step = ulp * 1e-10; shown(below) > ulp; step *= 2)
+    below = ulp - step;
+  return "≥ " + figureText(below, digits);
+}
+
 std::string normalText(const Result &result) {
   const Worst &worst = result.tally.in(Region::Normal).worst;
-  return worst.exists() && result.signature.result->isFloat()
-             ? (result.coverage.isExhaustive() ? "" : "≥ ") + figureText(worst.ulp)
-             : "";
+  return worst.exists() && result.signature.result->isFloat() ? maximumText(result, worst.ulp, 6) : "";
 }
 
 Table details(const Run &run) {
@@ -145,10 +154,10 @@ std::string headline(const Result &result, int digits) {
   if (!result.outcome.measured())
     return statusName(result.outcome.status);
   const Figures all = result.tally.overall();
-  const std::string bound = result.coverage.isExhaustive() ? "" : "≥ ";
-  std::string text = all.worst.exists() ? bound + figureText(all.worst.ulp, digits) : "none finite";
+
+  std::string text = all.worst.exists() ? maximumText(result, all.worst.ulp, digits) : "none finite";
   if (!result.signature.result->isFloat())
-    text = fmt::format("{}{} wrong", bound, all.wrong);
+    text = fmt::format("{}{} wrong", result.coverage.isExhaustive() ? "" : "≥ ", all.wrong);
   const std::string marks =
       std::string(result.outcome.modelled.empty() ? "" : "≈") + (result.tally.specialCount() == 0 ? "" : "!");
   return marks.empty() ? text : text + " " + marks;

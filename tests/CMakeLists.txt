@@ -17,7 +17,7 @@ foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WLE)
   add_test(NAME cli/${name} COMMAND node ${script})
   set_tests_properties(cli/${name} PROPERTIES COST 100 TIMEOUT 7200
-    ENVIRONMENT "ULPSCOPE=$<TARGET_FILE:ulpscope>;ULPSCOPE_BUILD=${CMAKE_BINARY_DIR}")
+    ENVIRONMENT "ULPSCOPE=$<TARGET_FILE:ulpscope>")
   if(name MATCHES slow)
     set_tests_properties(cli/${name} PROPERTIES LABELS slow RUN_SERIAL ON)
   endif()

@@ -53,7 +53,8 @@ public:
     for (llvm::Instruction &instruction : llvm::instructions(kernel))
       if (formatOf(instruction) != nullptr || llvm::isa<llvm::ReturnInst>(instruction))
         probes.emplace_back(&instruction, instruction.isTerminator() ? instruction.getIterator()
-                                                                     : *instruction.getInsertionPointAfterDef());
+                                                                     : instruction.getInsertionPointAfterDef().value_or(
+                                                                           instruction.getIterator()));
     // All are described before any probe renumbers the values.
     for (const auto &[value, place] : probes)
       describe(*value, resultIndex);

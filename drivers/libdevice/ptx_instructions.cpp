@@ -95,8 +95,8 @@ void addIntegers(Table &table) {
   table["sub.u32"] = table["subc.u32"] = [](Instruction, Bits a, Bits b, Bits, Bits borrow) {
     return (a - b - borrow) & ((low << 1) | 1);
   };
-  table["mul.lo.u32"] = table["mad.lo.u32"] =
-      table["madc.lo.u32"] = [](Instruction, Bits a, Bits b, Bits c, Bits carry) { return (a * b & low) + c + carry; };
+  table["mul.lo.u32"] = table["mad.lo.u32"] = table["madc.lo.u32"] =
+      [](Instruction, Bits a, Bits b, Bits c, Bits carry) { return ((a * b) & low) + c + carry; };
   table["mul.hi.u32"] = table["mad.hi.u32"] =
       table["madc.hi.u32"] = [](Instruction, Bits a, Bits b, Bits c, Bits carry) { return (a * b >> 32) + c + carry; };
   table["d2i.lo"] = [](Instruction, Bits a, Bits, Bits, Bits) { return a & low; };

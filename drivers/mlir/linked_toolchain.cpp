@@ -45,7 +45,7 @@ public:
     if (mlir::failed(parsed))
       throw PassFailure(trimmed(complaint));
     mlir::PassManager passes(context.get());
-    static_cast<mlir::OpPassManager &>(passes) = std::move(*parsed);
+    static_cast<mlir::OpPassManager &>(passes) = std::move(parsed).value_or(mlir::OpPassManager());
     const auto op = parseOrFail(context, ir);
     if (mlir::failed(passes.run(*op)))
       throw PassFailure(context.errors());

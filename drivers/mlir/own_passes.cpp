@@ -42,6 +42,7 @@ public:
 
   llvm::StringRef getArgument() const override { return name; }
 
+protected:
   mlir::LogicalResult initialize(mlir::MLIRContext *context) override {
     for (const char *dialect : {"arith", "complex", "math", "vector", "x86vector"})
       context->getOrLoadDialect(dialect);

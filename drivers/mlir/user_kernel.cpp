@@ -49,7 +49,7 @@ void readSignature(mlir::func::FuncOp function, UserKernel &kernel) {
   const auto checked = [&](mlir::Type type) {
     const bool shaped = mlir::isa<mlir::ShapedType>(type);
     if (formatOf(type) == nullptr || shapeOf(type) != kernel.vector || kernel.vector.size() != (shaped ? 1 : 0) ||
-        (shaped && static_cast<uint64_t>(kernel.vector[0]) > limits::vectorLanes))
+        (shaped && std::cmp_greater(mlir::cast<mlir::ShapedType>(type).getNumElements(), limits::vectorLanes)))
       throw UserError(
           "{}: a kernel's arguments and result are all scalars, or all 1-D vectors of one width up to {}, of {}", place,
           limits::vectorLanes, joined(namesOf(allFormats()), ", "));
@@ -66,7 +66,8 @@ bool describe(mlir::Operation &op, Instruction &instruction) {
       {"addf", "fadd"},        {"subf", "fsub"},        {"mulf", "fmul"},     {"divf", "fdiv"}, {"negf", "fneg"},
       {"extf", "fpext"},       {"truncf", "fptrunc"},   {"select", "select"}, {"cmpf", "fcmp"}, {"maxnumf", "maxnum"},
       {"maximumf", "maximum"}, {"minimumf", "minimum"}, {"minnumf", "minnum"}};
-  if (op.getNumResults() != 1 || (instruction.type = formatOf(op.getResult(0).getType())) == nullptr)
+  instruction.type = op.getNumResults() == 1 ? formatOf(op.getResult(0).getType()) : nullptr;
+  if (instruction.type == nullptr)
     return false;
   const std::string dialect = op.getName().getDialectNamespace().str();
   instruction.operation = op.getName().stripDialect().str();

@@ -58,7 +58,10 @@ void runKernel(const nlohmann::json &request) {
   const cl::Program program(clCreateProgramWithIL(context(), shared + (slot * groupBytes.size()), binaryBytes, &error));
   if (error != CL_SUCCESS)
     throw cl::Error(error, "clCreateProgramWithIL");
-  program.build(device, request.at("flushes") ? "-cl-denorms-are-zero" : "");
+  if (clBuildProgram(program(), 1, &device(), request.at("flushes") ? "-cl-denorms-are-zero" : "", nullptr, nullptr) !=
+      CL_SUCCESS)
+    throw std::runtime_error("the driver cannot build the kernel: " +
+                             program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
   cl::Kernel kernel(program, "sweep");
   std::vector<cl::Buffer> buffers;
   for (size_t i = 0; i < groupBytes.size(); ++i)
@@ -85,9 +88,6 @@ int main(int count, char **words) {
     else
       runKernel(nlohmann::json::parse(words[1]));
     return 0;
-  } catch (const cl::BuildError &error) {
-    for (const auto &[device, log] : error.getBuildLog())
-      std::cerr << "the driver cannot build the kernel: " << log;
   } catch (const cl::Error &error) {
     std::cerr << error.what() << " gave error " << error.err();
   } catch (const std::exception &error) {

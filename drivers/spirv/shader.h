@@ -53,10 +53,10 @@ public:
     }
   }
 
-protected:
   /// Returns when the results are in the last buffer.
   virtual void dispatch(size_t workgroups) = 0;
 
+protected:
   Shader shader;
   std::vector<void *> buffers;
 };

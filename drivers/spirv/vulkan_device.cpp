@@ -96,7 +96,8 @@ struct Gpu {
 };
 
 const Gpu &openGpu(const std::string &name) {
-  static std::map<std::string, Gpu> open;
+  // Never destroyed: at exit, a driver's own statics may go first.
+  static auto &open = *new std::map<std::string, Gpu>;
   try {
     return open.try_emplace(name, name).first->second;
   } catch (const vk::SystemError &error) {
@@ -126,7 +127,6 @@ public:
     commands = std::move(device.allocateCommandBuffers({*pool, vk::CommandBufferLevel::ePrimary, 1})[0]);
   }
 
-protected:
   void dispatch(size_t workgroups) override {
     if (std::exchange(recorded, workgroups) != workgroups) {
       commands.begin({});

@@ -69,7 +69,7 @@ Command shellCommand() {
   return {"shell",
           "",
           "A prompt that keeps kernels compiled; it also reads a script from a pipe",
-          "printf 'tanh 0.5\\nsweep 0:1\\nworst\\nexplain\\n' | ulpscope shell",
+          R"(printf 'tanh 0.5\nsweep 0:1\nworst\nexplain\n' | ulpscope shell)",
           questionFlags(),
           0,
           0,

@@ -10,8 +10,7 @@ const witnessCells = (witness) =>
 
 /** @param {Cell} cell */
 function figuresTable(cell) {
-  const shown = (/** @type {number | null} */ value) =>
-    value === null ? "" : (cell.exhaustive ? "" : "≥ ") + figure(value);
+  const shown = (/** @type {number | null} */ value) => (value === null ? "" : boundedFigure(cell, value));
   const row = (/** @type {string} */ name, /** @type {Figures} */ figures) => [
     name,
     shown(figures.max_ulp),
@@ -94,9 +93,9 @@ function operandMap(cell, styleOf) {
   const side = bands.length;
   const ascending = Array.from({ length: side }, (_, i) => (i < side / 2 ? side - 1 - i : i - side / 2));
   const tick = (/** @type {number} */ band, /** @type {number} */ operand) => {
-    const text = bands[band][operand]
-      .split(/[:,]/)
-      [band < side / 2 ? 0 : 1]?.trim()
+    const ends = bands[band][operand].split(/[:,]/);
+    const text = ends[band < side / 2 ? 0 : 1]
+      ?.trim()
       .replace(/0x1p\+?/, "2^")
       .replace("0x0p+0", "0");
     return band % 4 === 0 && band !== side / 2 ? text : "";
@@ -197,7 +196,7 @@ function cellView() {
     el(
       "h1",
       {},
-      `${cellLabel(cell)}: ${cell.headline.replace(/[\d.e+]+(?! wrong)(?= |$)/, (text) => `${cell.max_ulp === null ? text : figure(cell.max_ulp)} ULP`)}`,
+      `${cellLabel(cell)}: ${cell.max_ulp === null ? cell.headline : `${boundedFigure(cell, cell.max_ulp)} ULP ${marksOf(cell)}`}`,
     ),
     coverageNote(cell),
     figuresTable(cell),
@@ -210,7 +209,7 @@ function cellView() {
         section(
           "Error over the first operand (across) and the second (up)",
           operandMap(cell, errorStyle(cell)),
-          legend(),
+          el("div", { className: "legend" }, levelKey(), "· not tried"),
         ),
       trustedSection(cell),
       specialsSection(cell),

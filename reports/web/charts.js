@@ -18,7 +18,10 @@ function drawChart(holder, type, data, scales, legend = false) {
   Chart.defaults.borderColor = style.getPropertyValue("--line");
   const label = (/** @type {{ raw: Point, formattedValue: string, dataset: { label?: string } }} */ item) =>
     `${item.dataset.label ?? ""} ${item.raw.note ?? item.formattedValue}`;
-  const plugins = { legend: { display: legend, labels: { boxWidth: 12 } }, tooltip: { callbacks: { label } } };
+  const plugins = {
+    legend: { display: legend, labels: { boxWidth: 8, usePointStyle: true } },
+    tooltip: { callbacks: { label } },
+  };
   const canvas = el("canvas", {});
   holder.querySelectorAll("canvas").forEach((old) => Chart.getChart(old)?.destroy());
   holder.replaceChildren(canvas);

@@ -4,6 +4,17 @@
 /** @param {Cell} cell */
 const specialCount = (cell) => Object.values(cell.special).reduce((sum, count) => sum + count, 0);
 
+/** @param {Cell} cell */
+const marksOf = (cell) => (cell.modelled.length ? "≈" : "") + (specialCount(cell) ? "!" : "");
+
+/** A lower bound is marked, and rounded down. @param {Cell} cell @param {number} value */
+function boundedFigure(cell, value, digits = 6) {
+  if (cell.exhaustive) return figure(value, digits);
+  const kept = value >= 1e7 ? 3 : digits;
+  const nearest = Number(value.toPrecision(kept));
+  return `≥ ${figure(nearest > value ? value - 0.5 * 10 ** (Math.floor(Math.log10(value)) + 1 - kept) : value, kept)}`;
+}
+
 /** What the map is coloured and sorted by; -1 where there is no figure. @param {Cell | undefined} cell */
 function errorOf(cell) {
   if (cell?.status !== "measured") return -1;
@@ -24,10 +35,10 @@ function swatch(cell) {
     return link;
   }
   const error = errorOf(cell);
-  const marks = (cell.modelled.length ? "≈" : "") + (specialCount(cell) ? "!" : "");
+
   link.append(
     viewed("region") === "normal" && !isDiscrete(cell) && error >= 0
-      ? `${cell.exhaustive ? "" : "≥ "}${figure(error, 3)} ${marks}`
+      ? `${boundedFigure(cell, error, 3)} ${marksOf(cell)}`
       : cell.headline,
   );
   link.classList.toggle(levelOf(error), error >= 0);
@@ -36,21 +47,26 @@ function swatch(cell) {
   return link;
 }
 
+/** @param {string} style @param {string} text */
+const keyItem = (style, text) => el("span", { className: `swatch ${style}` }, text);
+
+function levelKey() {
+  const levels = [...levelEdges.map((edge) => `≤ ${edge}`), "more"].map((text, level) =>
+    keyItem(`level${level}`, text),
+  );
+  return ["ULP", ...levels, keyItem("level0 special", "! special mismatches\u2002")];
+}
+
 function legend() {
-  const item = (/** @type {string} */ style, /** @type {string} */ text) =>
-    el("span", { className: `swatch ${style}` }, text);
-  const levels = [...levelEdges.map((edge) => `≤ ${edge}`), "more"].map((text, level) => item(`level${level}`, text));
   return el(
     "div",
     { className: "legend" },
-    "ULP",
-    levels,
-    item("", "≥ lower bound: not every input was tried"),
-    item("level0 special", "! special mismatches "),
-    item("level0 modelled", "≈ host model"),
-    item("", "– unsupported"),
-    item("unavailable", "unavailable"),
-    item("failed", "✕ failed"),
+    levelKey(),
+    keyItem("level0 modelled", "≈ host model"),
+    keyItem("", "≥ lower bound: not every input was tried"),
+    keyItem("", "– unsupported"),
+    keyItem("unavailable", "unavailable"),
+    keyItem("failed", "✕ failed"),
   );
 }
 

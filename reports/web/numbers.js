@@ -71,4 +71,4 @@ function rankOf(format, text) {
 }
 
 /** "0x1.8p-1 (0.75)". @param {string} text */
-const withDecimal = (text) => (text.includes("0x") ? `${text} (${figure(parsed(text), 8)})` : text);
+const withDecimal = (text) => (text.includes("0x") ? `${text} (${Number(parsed(text).toPrecision(8))})` : text);

@@ -90,7 +90,7 @@ void onSwiftShader(benchmark::State &state, const std::string &name) {
   state.counters["sweep/device"] = (std::chrono::steady_clock::now() - start) / subject.kernel->deviceTime;
 }
 
-template <typename... Arguments> void add(const std::string &name, Arguments... arguments) {
+template <typename... Arguments> void add(const std::string &name, const Arguments &...arguments) {
   benchmark::RegisterBenchmark(name.c_str(), arguments...)->UseRealTime();
 }
 

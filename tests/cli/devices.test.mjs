@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { exec, exits, json, needs, ok, one, results, root, specials, tools, write } from "./support.mjs";
+import { exec, exits, json, needs, ok, one, program, results, root, specials, tools, write } from "./support.mjs";
 
 test(
   "both SPIR-V lowerings lose expm1 and log1p near zero, and libdevice does not",
@@ -64,6 +64,10 @@ test(
   },
 );
 
+test("the host shifts as PTX does, by which libdevice tells that a huge exponent is even", needs("host"), () => {
+  assert.equal(one("eval powf -1 0x1p63 --type f64 --lowering libdevice").got, "0x1p+0");
+});
+
 test("--fastmath afn and --ftz choose libdevice's own variants", needs("host"), () => {
   assert.deepEqual(one("eval log 2 --lowering libdevice --fastmath afn").modelled, ["lg2.approx.f32"]);
   assert.equal(one("eval ceil 0x1p-140 --lowering libdevice --ftz").got, "0x0p+0");
@@ -83,7 +87,7 @@ const ptxas = `${process.env.CUDA_HOME ?? "/usr/local/cuda"}/bin/ptxas`;
 test("ptxas accepts every kernel", { skip: !fs.existsSync(ptxas) && "ptxas is not installed" }, () => {
   let accepted = 0;
   for (const [, op, operands] of ok("list ops").matchAll(/^(\w+) +(\d) +(?!integer)/gm)) {
-    const answer = exec(process.env.ULPSCOPE ?? `${root}/build/bin/ulpscope`, [
+    const answer = exec(program, [
       "eval",
       op,
       ...Array(Number(operands)).fill("1"),

@@ -10,6 +10,7 @@ import {
   needs,
   ok,
   one,
+  program,
   read,
   results,
   root,
@@ -29,6 +30,20 @@ test("figures depend neither on --jobs nor on the oracle", () => {
   const cells = "run --op tanh,log --type f32 --lowering polynomial,expand --inputs exhaustive";
   assert.deepEqual(results(cells, "--range 0.25:4 --jobs 1"), results(cells, "--range 0.25:4 --jobs 3"));
   assert.deepEqual(results(cells, "--range 0.99:1.01 --oracle mpfr"), results(cells, "--range 0.99:1.01"));
+});
+
+test("a lower bound is rounded down, and an exhaustive maximum to the nearest", () => {
+  const run = "run --op atan --type f32 --lowering polynomial";
+  assert.match(ok(run, "--inputs-file", write("worst.txt", "0x1.51e6dap-1")), /≥ 40.696 /);
+  assert.match(
+    ok("run --op asin --type f32 --lowering polynomial --inputs-file", write("asin.txt", "0x1.ffe956p-1")),
+    /≥ 7.53705 /,
+  );
+  assert.match(
+    ok("run --op tanh --type f32 --lowering polynomial --inputs-file", write("tanh.txt", "0x1.481106p+2")),
+    /≥ 4.89623 /,
+  );
+  assert.match(ok("run --op tanh --type f32 --lowering polynomial --range 0x1.481106p+2:0x1.481106p+2"), / 4.89624 /);
 });
 
 test("a cell that cannot be measured says why, and the run goes on", () => {
@@ -150,7 +165,7 @@ test("every command has help with an example, a place in the manual and completi
     assert.ok(ok("--man").includes(`.SS ${command}`));
   }
   const script = `${read(`${root}/packaging/ulpscope.bash`)}\nCOMP_CWORD=3; _ulpscope "$0" exp,tanh --op; echo "\${COMPREPLY[@]}"`;
-  assert.equal(exec("bash", ["-c", script, process.env.ULPSCOPE ?? `${root}/build/bin/ulpscope`]).stdout, "exp,tanh\n");
+  assert.equal(exec("bash", ["-c", script, program]).stdout, "exp,tanh\n");
 });
 
 test("the layering check refuses an include that points up", () => {

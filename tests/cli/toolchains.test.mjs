@@ -49,7 +49,7 @@ test("from 19 to 22, asin improved and powf regressed", () => {
       ["asin", "improved"],
     ],
   );
-  assert.ok(differences.includes("mlir: 19.1.7 → 22.1.8") || differences.some((line) => /^mlir: 19.* → 22/.test(line)));
+  assert.ok(differences.some((line) => /^mlir: 19.* → 22/.test(line)));
   assert.match(ok(changes[0].witness.command.replace("ulpscope ", "")), /spurious_nan/);
   assert.equal(one("eval powf -2 3 --lowering expand --mlir-opt mlir-opt-19").ulp < 4, true);
   assert.equal(one("eval powf -2 3 --lowering expand").got, "nan");
