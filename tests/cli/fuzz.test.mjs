@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { exec, exits, json, kernel, needs, ok, one, read, results, root, rowsOf, tools, write } from "./support.mjs";
 
@@ -106,6 +107,15 @@ test("the real faults of expand are found, and each reproducer fails with stock 
       each.reproducer,
     );
   assert.match(ok("report"), /round f32 expand on cpu +wrong/);
+});
+
+test("each reproducer in the docs fails with stock tools, for the reason that it gives", () => {
+  for (const name of fs.readdirSync(`${root}/docs/findings`).filter((each) => !each.startsWith("spirv"))) {
+    const text = read(`${root}/docs/findings/${name}`);
+    const { passes, errors } = litPasses(write(name, text));
+    assert.ok(!passes && read(`${root}/docs/findings.md`).includes(name), name);
+    assert.match(errors, text.includes("// observed:") ? /Stack dump|op operand|Symbols not found/ : /CHECK: expected string not found/, name);
+  }
 });
 
 test("a run that is bounded by time replays from its count", () => {

@@ -1,0 +1,27 @@
+// cbrt f32 polynomial on cpu, at inf
+// observed nan, want inf
+// ulpscope eval cbrt inf --type f32 --lowering polynomial --device cpu
+
+// RUN: mlir-opt %s --pass-pipeline='builtin.module(test-math-polynomial-approximation{enable-avx2=true},convert-math-to-llvm,convert-arith-to-llvm,convert-func-to-llvm,convert-cf-to-llvm,convert-index-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts)' \
+// RUN: | mlir-runner -O2 -e main -entry-point-result=i64 \
+// RUN: | FileCheck %s
+
+// The bits 0x7f800000, in decimal.
+// CHECK: {{^}}2139095040{{$}}
+
+func.func @kernel(%x0: f32) -> (f32) {
+  %r0 = "math.cbrt"(%x0) : (f32) -> (f32)
+  func.return %r0 : f32
+}
+
+llvm.mlir.global internal @operand0(0x7f800000 : i32) : i32
+
+func.func @main() -> i64 {
+  %p0 = llvm.mlir.addressof @operand0 : !llvm.ptr
+  %b0 = llvm.load volatile %p0 : !llvm.ptr -> i32
+  %x0 = arith.bitcast %b0 : i32 to f32
+  %y:1 = func.call @kernel(%x0) : (f32) -> (f32)
+  %narrow = arith.bitcast %y#0 : f32 to i32
+  %bits = arith.extui %narrow : i32 to i64
+  return %bits : i64
+}

@@ -1,0 +1,35 @@
+// clampf f32 expand on cpu, at 0x0p+0, 0x0p+0, 0x1p+0
+// observed 0x1p+0, want 0x0p+0
+// ulpscope eval clampf 0x0p+0 0x0p+0 0x1p+0 --type f32 --lowering expand --device cpu
+
+// RUN: mlir-opt %s --pass-pipeline='builtin.module(math-expand-ops,convert-arith-to-llvm,convert-func-to-llvm,convert-cf-to-llvm,convert-index-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts)' \
+// RUN: | mlir-runner -O2 -e main -entry-point-result=i64 \
+// RUN: | FileCheck %s
+
+// The bits 0x0, in decimal.
+// CHECK: {{^}}0{{$}}
+
+func.func @kernel(%x0: f32, %x1: f32, %x2: f32) -> (f32) {
+  %r0 = "math.clampf"(%x0, %x1, %x2) : (f32, f32, f32) -> (f32)
+  func.return %r0 : f32
+}
+
+llvm.mlir.global internal @operand0(0x0 : i32) : i32
+llvm.mlir.global internal @operand1(0x0 : i32) : i32
+llvm.mlir.global internal @operand2(0x3f800000 : i32) : i32
+
+func.func @main() -> i64 {
+  %p0 = llvm.mlir.addressof @operand0 : !llvm.ptr
+  %b0 = llvm.load volatile %p0 : !llvm.ptr -> i32
+  %x0 = arith.bitcast %b0 : i32 to f32
+  %p1 = llvm.mlir.addressof @operand1 : !llvm.ptr
+  %b1 = llvm.load volatile %p1 : !llvm.ptr -> i32
+  %x1 = arith.bitcast %b1 : i32 to f32
+  %p2 = llvm.mlir.addressof @operand2 : !llvm.ptr
+  %b2 = llvm.load volatile %p2 : !llvm.ptr -> i32
+  %x2 = arith.bitcast %b2 : i32 to f32
+  %y:1 = func.call @kernel(%x0, %x1, %x2) : (f32, f32, f32) -> (f32)
+  %narrow = arith.bitcast %y#0 : f32 to i32
+  %bits = arith.extui %narrow : i32 to i64
+  return %bits : i64
+}
