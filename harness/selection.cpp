@@ -38,10 +38,9 @@ bool suits(const Op &op, const Settings &settings, const CellOptions &options) {
 
 std::vector<const Op *> selectOps(const Settings &settings, const Defaults &defaults, const CellOptions &options) {
   const Names names = listOr(settings, "op", defaults.ops);
-  Names known = namesOf(allOps());
-  known.insert(known.end(), {"all", "unary", "classification"});
   for (const std::string &name : names)
-    requireKnown("op", name, known);
+    if (name.starts_with('@'))
+      throw UserError("the op {} names a function of your own, so it needs --kernel", name);
   std::vector<const Op *> ops;
   for (const Op &op : allOps()) {
     if (contains(names, op.name) && (settings.all("range").size() > op.arity || options.constants.size() >= op.arity ||
@@ -65,9 +64,6 @@ std::vector<std::pair<std::string, std::string>> selectTargets(const Settings &s
                            : !options.kernel.empty() ? Names{"llvm"}
                                                      : defaults.lowerings);
   const Names devices = listOr(settings, "device", defaults.devices);
-  for (const std::string &name : lowerings)
-    if (name != "all")
-      findLowering(name);
   if (contains(lowerings, "custom") ? options.pipeline.empty()
                                     : !options.pipeline.empty() && !contains(lowerings, "all"))
     throw UserError("the lowering custom and --pipeline need each other");
@@ -95,6 +91,21 @@ std::vector<std::pair<std::string, std::string>> selectTargets(const Settings &s
     }
   }
   return targets;
+}
+
+void checkNames(const Settings &settings) {
+  Names ops = namesOf(allOps());
+  ops.insert(ops.end(), {"all", "unary", "classification"});
+  // A kernel's own meaning goes by the name of its function.
+  for (const std::string &name : settings.list("op"))
+    if (!name.starts_with('@'))
+      requireKnown("op", name, ops);
+  for (const std::string &name : settings.list("type"))
+    if (name != "all")
+      findFormat(name);
+  for (const std::string &name : settings.list("lowering"))
+    if (name != "all")
+      findLowering(name);
 }
 
 /// The op, type and shape that a user's kernel fixes.
@@ -128,9 +139,6 @@ std::vector<Cell> selectSubjects(const Settings &settings, const Defaults &defau
   if (!options.kernel.empty())
     return {kernelCell(settings, options)};
   const Names types = listOr(settings, "type", defaults.types);
-  for (const std::string &name : types)
-    if (name != "all")
-      findFormat(name);
   std::vector<Cell> subjects;
   for (const Op *op : selectOps(settings, defaults, options)) {
     const size_t before = subjects.size();
@@ -173,6 +181,7 @@ CellOptions selectOptions(const Settings &settings) {
 }
 
 std::vector<Cell> selectCells(const Settings &settings, const Defaults &defaults) {
+  checkNames(settings);
   const CellOptions options = selectOptions(settings);
   const auto targets = selectTargets(settings, defaults, options);
   std::vector<Cell> cells;
@@ -208,6 +217,14 @@ InputRequest selectInputs(const Settings &settings) {
 OracleMode selectOracle(const Settings &settings) {
   requireKnown("oracle", settings.text("oracle", "auto"), {"auto", "mpfr"});
   return settings.text("oracle") == "mpfr" ? OracleMode::Mpfr : OracleMode::Auto;
+}
+
+void checkValues(const Settings &settings) {
+  checkNames(settings);
+  selectOptions(settings);
+  selectInputs(settings);
+  selectOracle(settings);
+  settings.pool();
 }
 
 const Op &meaningOf(const Cell &cell) {

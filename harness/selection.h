@@ -21,6 +21,8 @@ CellOptions selectOptions(const Settings &settings);
 std::vector<Cell> selectCells(const Settings &settings, const Defaults &defaults = {});
 InputRequest selectInputs(const Settings &settings);
 OracleMode selectOracle(const Settings &settings);
+/// Throws `UserError` for a value that is wrong whatever else is selected.
+void checkValues(const Settings &settings);
 
 /// What a cell's results are judged against: its op, or its kernel's own meaning.
 const Op &meaningOf(const Cell &cell);

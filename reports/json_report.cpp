@@ -207,7 +207,9 @@ Run readReport(const std::filesystem::path &path) {
     if (depth == 1 && event == Json::parse_event_t::key)
       section = json;
     if (depth == 1 && event == Json::parse_event_t::value && section == "format" && json != reportFormat)
-      throw UserError("it has format {}, which needs a newer ulpscope", json.dump());
+      throw UserError("it has format {}, {}", json.dump(),
+                      json.is_number_integer() && json > reportFormat ? "which needs a newer ulpscope"
+                                                                      : "and this ulpscope reads the number 1");
     if (depth > 16)
       throw UserError("it is nested too deeply");
     if (depth != 2 || event != Json::parse_event_t::object_end || section != "results")

@@ -25,14 +25,19 @@ template <typename Value> Value orFail(llvm::Expected<Value> expected) {
   return std::forward<Value>(*expected);
 }
 
-std::unique_ptr<llvm::TargetMachine> hostMachine(const std::string &cpu, int optLevel) {
-  if (!cpu.empty())
-    return makeMachine(llvm::sys::getProcessTriple(), cpu, "", optLevel);
+std::unique_ptr<llvm::TargetMachine> hostMachine(const std::string &cpu, int optLevel,
+                                                 const std::vector<std::string> &shunned = {}) {
   std::vector<std::string> features;
-  for (const auto &feature : llvm::sys::getHostCPUFeatures())
-    features.push_back((feature.second ? "+" : "-") + feature.first().str());
+  for (const auto &feature : llvm::sys::getHostCPUFeatures()) {
+    const std::string name = feature.first().str();
+    if (contains(shunned, name))
+      features.push_back("-" + name);
+    else if (cpu.empty())
+      features.push_back((feature.second ? "+" : "-") + name);
+  }
   std::ranges::sort(features);
-  return makeMachine(llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName().str(), joined(features, ","), optLevel);
+  return makeMachine(llvm::sys::getProcessTriple(), cpu.empty() ? llvm::sys::getHostCPUName().str() : cpu,
+                     joined(features, ","), optLevel);
 }
 
 /// The instruction sets that code for this machine may use.
@@ -109,8 +114,8 @@ private:
   Sweep sweep = nullptr;
 };
 
-std::string objectFor(const std::string &llvmIr, const CellOptions &options) {
-  const auto machine = hostMachine(options.cpu, options.optLevel);
+std::string objectFor(const std::string &llvmIr, const CellOptions &options, const std::vector<std::string> &shunned) {
+  const auto machine = hostMachine(options.cpu, options.optLevel, shunned);
   requireRunnable(*machine, options);
   llvm::LLVMContext context;
   std::string complaint;
@@ -126,8 +131,9 @@ std::string objectFor(const std::string &llvmIr, const CellOptions &options) {
 
 } // namespace
 
-std::unique_ptr<Kernel> compileSweep(const std::string &llvmIr, size_t lanes, const CellOptions &options) {
-  const std::string object = objectFor(llvmIr, options);
+std::unique_ptr<Kernel> compileSweep(const std::string &llvmIr, size_t lanes, const CellOptions &options,
+                                     const std::vector<std::string> &shunned) {
+  const std::string object = objectFor(llvmIr, options, shunned);
   activity()->enter("loading the kernel");
   return std::make_unique<JitKernel>(object, lanes, options.ftz);
 }

@@ -78,7 +78,9 @@ std::unique_ptr<Kernel> compileWithLibdevice(const Cell &cell, const KernelSourc
   // The instructions say for themselves what they flush.
   CellOptions options = cell.options;
   options.ftz = false;
-  auto kernel = compileSweep(llvmText(*module) + hostSweepLoop(source), source.lanes(), options);
+  // With these, x86 flushes subnormals as it truncates to bf16, and PTX's `cvt.rn.bf16.f32` keeps them.
+  const std::vector<std::string> flushing{"avx512bf16", "avxneconvert"};
+  auto kernel = compileSweep(llvmText(*module) + hostSweepLoop(source), source.lanes(), options, flushing);
   kernel->modelled = modelled;
   return kernel;
 }

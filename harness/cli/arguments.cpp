@@ -3,6 +3,7 @@
 #include "core/limits.h"
 #include "core/settings_file.h"
 #include "core/text.h"
+#include "harness/selection.h"
 
 #include <boost/program_options.hpp>
 
@@ -51,8 +52,12 @@ void addConfig(const Command &command, const std::filesystem::path &path, Settin
                           (flag.value == "RUN" && texts[0].ends_with(".json"));
       if (isPath && texts[0] != "-")
         texts[0] = path.parent_path() / texts[0];
-      if (!given.has(flag.name) && contains(namesOf(command.flags), flag.name))
-        settings.values[flag.name] = texts;
+      if (given.has(flag.name) || !contains(namesOf(command.flags), flag.name))
+        return;
+      // Here the error still has the file and line. An inputs file is left alone, since a pipe can be read only once.
+      if (flag.name != "inputs-file")
+        checkValues({{{flag.name, texts}}});
+      settings.values[flag.name] = texts;
     });
   }
 }

@@ -68,6 +68,11 @@ test("the host shifts as PTX does, by which libdevice tells that a huge exponent
   assert.equal(one("eval powf -1 0x1p63 --type f64 --lowering libdevice").got, "0x1p+0");
 });
 
+test("the host keeps a bf16 subnormal as PTX does, on a CPU with AVX512-BF16 too", needs("host"), () => {
+  for (const op of ["absf", "tanh", "asin"])
+    assert.equal(one(`eval ${op} 0x1p-130 --type bf16 --lowering libdevice`).got, "0x1p-130");
+});
+
 test("--fastmath afn and --ftz choose libdevice's own variants", needs("host"), () => {
   assert.deepEqual(one("eval log 2 --lowering libdevice --fastmath afn").modelled, ["lg2.approx.f32"]);
   assert.equal(one("eval ceil 0x1p-140 --lowering libdevice --ftz").got, "0x0p+0");

@@ -71,7 +71,7 @@ test("right kernels give no finding, nor does what fast-math leaves undefined", 
   ok("fuzz --op isnan --kernel", kernel("right.mlir", compareBits("ugt", "0x7f800000"), "f32", "i1"));
   ok("fuzz --op isinf --kernel", kernel("right.mlir", compareBits("eq", "0x7ff0000000000000", 64), "f64", "i1"));
   ok("fuzz --lowering llvm --type f16,f32,f64 --vector 3");
-  ok("fuzz --op isnan --lowering llvm --type f32 --fastmath nnan");
+  ok("fuzz --op isnan --lowering llvm --type f32 --fastmath nnan --vector 3");
   ok("fuzz --op ceil --lowering expand --type f32 --fastmath nsz");
 });
 
@@ -114,7 +114,11 @@ test("each reproducer in the docs fails with stock tools, for the reason that it
     const text = read(`${root}/docs/findings/${name}`);
     const { passes, errors } = litPasses(write(name, text));
     assert.ok(!passes && read(`${root}/docs/findings.md`).includes(name), name);
-    assert.match(errors, text.includes("// observed:") ? /Stack dump|op operand|Symbols not found/ : /CHECK: expected string not found/, name);
+    assert.match(
+      errors,
+      text.includes("// observed:") ? /Stack dump|op operand|Symbols not found/ : /CHECK: expected string not found/,
+      name,
+    );
   }
 });
 

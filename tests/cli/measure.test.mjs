@@ -115,6 +115,8 @@ test("files as people save them give the same result", () => {
   );
   assert.deepEqual(one("run --lowering libm --config", ["my files/c.toml"]), clean);
   assert.match(exits(2, "run --config", write("c.toml", "\nsample = 3")), /c.toml:2: .*'samples'/);
+  for (const line of ['op = "tahn"', 'type = "f33"', 'lowering = "lvm"', "samples = 0", 'vector = "x"', "jobs = -1"])
+    assert.match(exits(2, "run --config", write("c.toml", `format = 1\n${line}`)), /c.toml:2: /);
 });
 
 test("a kernel is judged against an op, or its own meaning", () => {

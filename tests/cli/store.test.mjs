@@ -25,6 +25,7 @@ test("a report says the same from a run, a store and a file, and fits the schema
   report.results[0].max_ulp = "1";
   assert.ok(!valid(report));
   assert.match(exits(2, "report", write("later.json", '{"format": 2}')), /newer ulpscope/);
+  assert.match(exits(2, "report", write("quoted.json", '{"format": "1"}')), /format "1", .* the number 1/);
   assert.match(exits(2, "report", write("cut.json", read("saved.json").slice(0, 5000))), /not a ulpscope report/);
 });
 
