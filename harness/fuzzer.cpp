@@ -173,7 +173,10 @@ Json saveFindings(const std::vector<Finding> &findings, const std::filesystem::p
                  {"lanes", Json::array()},
                  {"command", cell.command("eval", json["operands"])},
                  {"reproducer", nullptr}});
-    inputs += fmt::format("\n# {}: {}\n@ {} {}\n", cell.label(), example.kind, cell.op, cell.type);
+    inputs +=
+        fmt::format("\n# {}: {}{}\n@ {} {}\n", cell.label(), example.kind,
+                    cell.options.vector.empty() ? "" : "; replay with --vector " + vectorShapeText(cell.options.vector),
+                    cell.op, cell.type);
     for (const Input &lane : example.lanes)
       inputs += joined(json["lanes"].emplace_back(operandTexts(signature, lane)), " ") + "\n";
     const std::filesystem::path file =

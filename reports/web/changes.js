@@ -1,4 +1,4 @@
-// The views of a comparison, of a fuzzer's findings, of advice and of the environment.
+// The view of a comparison.
 "use strict";
 
 /** @param {string} word @param {Shift[]} shifts @param {number} count @returns {Child[][]} */
@@ -13,9 +13,14 @@ function overlay(old, now) {
   if (now.operand_types.length > 1)
     return el(
       "div",
-      { className: "columns" },
-      section("Old", operandMap(old, errorStyle(old))),
-      section("New", operandMap(now, errorStyle(now))),
+      {},
+      el("div", { className: "legend" }, levelKey(), "· not tried; the first operand is across, the second up"),
+      el(
+        "div",
+        { className: "columns" },
+        section("Old", operandMap(old, errorStyle(old))),
+        section("New", operandMap(now, errorStyle(now))),
+      ),
     );
   const span = triedSpan(now);
   return (
@@ -54,6 +59,9 @@ function changesView() {
       `${runTitle(old)} → ${runTitle(page.run)}: ${compared} compared, ${changes.filter((change) => change.verdict === "regressed").length} regressed`,
     ),
     ...differences.map(note),
+    rows.length
+      ? el("div", { className: "scrolls" }, table(["verdict", "cell", "old", "new", ""], rows))
+      : note("No cell changed."),
     chosen &&
       section(
         `${cellLabel(chosen)}: ${chosen.verdict}`,
@@ -61,57 +69,5 @@ function changesView() {
         shifts.length > 0 && table(["", "binade", "what", "witness", "got", "want"], shifts),
         chosen.worse[0]?.witness && el("pre", {}, chosen.worse[0].witness.command),
       ),
-    section("Changes", rows.length ? table(["verdict", "cell", "old", "new", ""], rows) : note("No cell changed.")),
-  ];
-}
-
-function findingsView() {
-  const rows = page.findings.map((finding) => [
-    cellLabel(finding),
-    finding.kind,
-    el("div", {}, finding.description, el("br", {}), code(finding.command)),
-    finding.reproducer,
-  ]);
-  return [el("h1", {}, `${rows.length} findings`), table(["cell", "fault", "case", "reproducer"], rows)];
-}
-
-function adviceView() {
-  if (!page.advice) return [];
-  const budget = page.advice.max_ulp;
-  const sections = page.advice.advice.map(({ op, type, best, candidates }) => {
-    const datasets = candidates.map(({ lowering, ns, max_ulp: ulp, figure: text, meets }, i) => ({
-      label: lowering + (meets ? "" : " (over budget)"),
-      data: [{ x: ns, y: Math.max(ulp ?? 0, errorFloor), note: `${figure(ns, 3)} ns, ${text}` }],
-      pointStyle: meets ? "circle" : "crossRot",
-      pointRadius: 7,
-      borderWidth: 2,
-      borderColor: palette[i % palette.length],
-      backgroundColor: palette[i % palette.length],
-    }));
-    return section(
-      `${op} ${type}: ${best ?? "none meets the budget"}`,
-      plot(
-        (holder) =>
-          drawChart(holder, "scatter", { datasets }, { x: logAxis("ns an input"), y: logAxis("max ULP") }, true),
-        "plot tall",
-      ),
-    );
-  });
-  const lists = Object.entries(page.advice.predicates).flatMap(([type, functions]) =>
-    Object.entries(functions).map(([name, ops]) => `${name} for ${type}: ${JSON.stringify(ops)}`),
-  );
-  return [
-    el("h1", {}, `The fastest lowering within ${budget} ULP`),
-    el("pre", {}, lists.join("\n")),
-    el("div", { className: "columns" }, sections),
-  ];
-}
-
-function environmentView() {
-  return [
-    table(
-      ["name", "value"],
-      Object.entries(page.run.environment).map(([name, value]) => [name, value.replaceAll(",", ", ")]),
-    ),
   ];
 }

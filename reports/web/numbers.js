@@ -71,4 +71,9 @@ function rankOf(format, text) {
 }
 
 /** "0x1.8p-1 (0.75)". @param {string} text */
-const withDecimal = (text) => (text.includes("0x") ? `${text} (${Number(parsed(text).toPrecision(8))})` : text);
+function withDecimal(text) {
+  if (!text.includes("0x")) return text;
+  const rounded = Number(parsed(text).toPrecision(8));
+  // Written out, a large value would end in zeros that it does not have.
+  return `${text} (${Math.abs(rounded) >= 1e8 ? rounded.toExponential() : rounded})`;
+}

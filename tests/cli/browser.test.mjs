@@ -84,6 +84,10 @@ test("comparisons, findings and advice have their pages", async () => {
     ["advice", "canvas"],
   ])
     await visit(fileUrl(`${name}.html`), (page) => page.locator(selector).first().waitFor());
+  await visit(fileUrl("advice.html"), async (page) => {
+    assert.match(await page.locator("tr", { hasText: "expand" }).textContent(), /≥ .* !over budget$/);
+    assert.equal(await page.evaluate('withDecimal("0x1p+64")'), "0x1p+64 (1.8446744e+19)");
+  });
 });
 
 test("a label stays text in Markdown, CSV and JUnit", async () => {

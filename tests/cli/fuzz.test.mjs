@@ -78,6 +78,7 @@ test("right kernels give no finding, nor does what fast-math leaves undefined", 
 test("a fault of one shape is found: convert-math-to-llvm cannot classify a 2-D vector", () => {
   const [finding, ...more] = findings("--op isnan --lowering llvm --type f32,f64");
   assert.deepEqual([finding.kind, finding.options.vector, finding.types, more], ["crash", "2x3", ["f32", "f64"], []]);
+  assert.match(read("findings/inputs.txt"), /replay with --vector 2x3/);
   assert.match(litPasses(finding.reproducer).errors, /llvm.intr.is.fpclass/);
 });
 

@@ -1,0 +1,50 @@
+// The view of advice: speed against error for each op and type.
+"use strict";
+
+function adviceView() {
+  if (!page.advice) return [];
+  const budget = page.advice.max_ulp;
+  const lowerings = [...new Set(page.advice.advice.flatMap((each) => each.candidates.map((one) => one.lowering)))];
+  const colourOf = (/** @type {string} */ lowering) => palette[lowerings.indexOf(lowering) % palette.length];
+  const sections = page.advice.advice.map(({ op, type, best, candidates }) => {
+    const points = candidates.map(({ lowering, ns, max_ulp: ulp, figure: text, meets }) => ({
+      label: lowering,
+      data: [{ x: ns, y: Math.max(ulp ?? 0, errorFloor), note: `${figure(ns, 3)} ns, ${text}` }],
+      pointStyle: meets ? "circle" : "crossRot",
+      pointRadius: 7,
+      borderWidth: 2,
+      borderColor: colourOf(lowering),
+      backgroundColor: colourOf(lowering),
+    }));
+    const decades = candidates.map(({ ns }) => Math.log10(ns));
+    const [min, max] = [10 ** Math.floor(Math.min(...decades)), 10 ** Math.ceil(Math.max(...decades))];
+    const limit = {
+      label: "budget",
+      data: [min, max].map((x) => ({ x, y: Math.max(budget, errorFloor), note: `${budget} ULP` })),
+      showLine: true,
+      pointRadius: 0,
+      pointStyle: "line",
+      borderDash: [6, 4],
+      borderWidth: 1.5,
+      borderColor: "#999999",
+    };
+    const scales = { x: { ...logAxis("ns an input"), min, max }, y: logAxis("max ULP") };
+    const rows = candidates
+      .toSorted((a, b) => a.ns - b.ns)
+      .map(({ lowering, ns, figure: text, meets }) => [lowering, figure(ns, 3), text, meets ? "" : "over budget"]);
+    return section(
+      `${op} ${type}: ${best ?? "none meets the budget"}`,
+      plot((holder) => drawChart(holder, "scatter", { datasets: [...points, limit] }, scales, true), "plot tall"),
+      table(["lowering", "ns an input", "max ULP", ""], rows),
+    );
+  });
+  const lists = Object.entries(page.advice.predicates).flatMap(([type, functions]) =>
+    Object.entries(functions).map(([name, ops]) => `${name} for ${type}: ${JSON.stringify(ops)}`),
+  );
+  return [
+    el("h1", {}, `The fastest lowering within ${budget} ULP`),
+    note("≥ marks a lower bound: not every input was tried. ! marks special mismatches."),
+    el("pre", {}, lists.join("\n")),
+    el("div", { className: "columns" }, sections),
+  ];
+}
