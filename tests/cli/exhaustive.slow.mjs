@@ -10,12 +10,13 @@ for (const row of rows.filter((each) => each.lowering !== "libdevice"))
 const cudaRows = read(`${root}/oracles/contracts/cuda.tsv`)
   .split("\n")
   .map((line) => line.split("\t"));
-for (const [op, , , rule] of cudaRows.filter((row) => row[1] === "f32" && row[5] === "-")) {
+// MLIR does not send trunc to libdevice, as devices.test.mjs checks.
+for (const [op, , , rule] of cudaRows.filter((row) => row[0] !== "trunc" && row[1] === "f32" && row[5] === "-")) {
   test(`libdevice ${op} on the host is within ${rule}`, needs("host"), (context) => {
     const cells = results(
       `run --op ${op} --type f32 --lowering libdevice --inputs ${["atan2", "powf", "fma"].includes(op) ? "search --samples 2^24" : "exhaustive"}`,
     );
-    for (const cell of cells.filter(() => op !== "trunc")) {
+    for (const cell of cells) {
       context.diagnostic(`${op}: ${cell.max_steps} steps, ${cell.max_ulp} ULP, modelled: ${cell.modelled}`);
       assert.ok(cell.status === "measured" && cell.max_steps <= Number(rule.split("<=")[1]) && specials(cell) === 0);
     }
