@@ -60,14 +60,10 @@ std::string draftBudgets(const std::string &text, const Budgets &existing, const
     if (known || (!redo && std::ranges::any_of(existing.limits, mentionsCell)))
       continue;
     added += entriesFor(*gateCase.result);
-    for (const BudgetEntry &entry : existing.limits) {
-      const bool alone =
-          entry.namesInFull(cell) && entry.selectors.contains("device") && entry.selectors.at("device").size() == 1;
-      for (size_t line = entry.firstLine; mentionsCell(entry) && alone && gateCase.result->outcome.measured() &&
-                                          entry.ranges.empty() && line <= entry.lastLine;
-           ++line)
-        dropped.insert(line);
-    }
+    for (const BudgetEntry &entry : existing.limits)
+      if (mentionsCell(entry) && entry.namesAlone(cell) && entry.ranges.empty() && gateCase.result->outcome.measured())
+        for (size_t line = entry.firstLine; line <= entry.lastLine; ++line)
+          dropped.insert(line);
   }
   std::string kept;
   size_t number = 0;

@@ -77,9 +77,13 @@ bool BudgetEntry::matches(const Cell &cell) const {
 }
 
 bool BudgetEntry::namesInFull(const Cell &cell) const {
-  return matches(cell) && std::ranges::all_of(std::array{"op", "type", "lowering"}, [&](const char *key) {
-           return selectors.contains(key) && selectors.at(key).size() == 1;
-         });
+  return matches(cell) && selectors.contains("op") && selectors.contains("type") && selectors.contains("lowering");
+}
+
+bool BudgetEntry::namesAlone(const Cell &cell) const {
+  return selectors ==
+         decltype(selectors){
+             {"op", {cell.opLabel()}}, {"type", {cell.type}}, {"lowering", {cell.lowering}}, {"device", {cell.device}}};
 }
 
 Budgets Budgets::parse(const std::string &path, std::string_view text) {

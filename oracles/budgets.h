@@ -19,8 +19,10 @@ struct BudgetEntry {
   Rule rule;
 
   bool matches(const Cell &cell) const;
-  /// It gives the cell's op, type and lowering, and no others.
+  /// It gives the cell's op, type and lowering, singly or in lists.
   bool namesInFull(const Cell &cell) const;
+  /// It can match no other cell.
+  bool namesAlone(const Cell &cell) const;
 };
 
 struct Budgets {

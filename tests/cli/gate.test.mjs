@@ -47,14 +47,15 @@ test("a gate cannot pass by measuring nothing", () => {
     /unavailable/,
   );
   ok("gate --op exp --type f16 --lowering libm,expand", budgets(all));
-  assert.match(
-    exits(
-      1,
-      "gate --op exp --type f16 --lowering libm,expand",
-      budgets(`${all}[[budget]]\nop = 'exp'\ntype = 'f16'\nlowering = 'expand'\nmax_ulp = 1`),
-    ),
-    /unsupported, though/,
-  );
+  for (const lowering of ["'expand'", "['libm', 'expand']"])
+    assert.match(
+      exits(
+        1,
+        "gate --op exp --type f16 --lowering libm,expand",
+        budgets(`${all}[[budget]]\nop = 'exp'\ntype = 'f16'\nlowering = ${lowering}\nmax_ulp = 1`),
+      ),
+      /unsupported, though/,
+    );
   assert.match(exits(1, atan, budgets(`${all}[[exempt]]\nreason = 'all of it'`)), /judged no input/);
   exits(2, atan);
 });
