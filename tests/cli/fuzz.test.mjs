@@ -72,7 +72,10 @@ test("right kernels give no finding, nor does what fast-math leaves undefined", 
   ok("fuzz --op isinf --kernel", kernel("right.mlir", compareBits("eq", "0x7ff0000000000000", 64), "f64", "i1"));
   ok("fuzz --lowering llvm --type f16,f32,f64 --vector 3");
   ok("fuzz --op isnan --lowering llvm --type f32 --fastmath nnan --vector 3");
-  ok("fuzz --op ceil --lowering expand --type f32 --fastmath nsz");
+  // Beyond the range of i64 the expansion is poison, which some targets show.
+  const ceil = "--op ceil --lowering expand --type f32 --range -0x1p62:0x1p62";
+  assert.deepEqual(new Set(findings(ceil).map((finding) => finding.kind)), new Set(["zero_sign"]));
+  ok(`fuzz ${ceil} --fastmath nsz`);
 });
 
 test("a fault of one shape is found: convert-math-to-llvm cannot classify a 2-D vector", () => {
