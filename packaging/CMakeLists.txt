@@ -1,7 +1,8 @@
 add_custom_command(OUTPUT ulpscope.1 COMMAND ulpscope --man > ulpscope.1 DEPENDS ulpscope)
 add_custom_target(manual ALL DEPENDS ulpscope.1)
 
-set_target_properties(ulpscope PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# Otherwise CMake pads the path with an empty entry, which makes the loader search the current folder.
+set_target_properties(ulpscope PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ulpscope ulpscope-opencl)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ulpscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ulpscope.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ulpscope)
