@@ -30,7 +30,9 @@ Range Grid::Axis::range(uint32_t band) const {
   const auto [first, last] = std::ranges::equal_range(bands, band % (size / 2));
   const auto start = [&](auto place) {
     const auto binade = static_cast<Bits>(place - bands.begin());
-    return format->isFloat() ? binade << format->fractionBits() : (Bits{1} << binade) >> 1;
+    if (format->isFloat())
+      return binade << format->fractionBits();
+    return binade == 0 ? 0 : Bits{1} << (binade - 1);
   };
   const Bits least = start(first);
   Bits most = start(last) - 1;
