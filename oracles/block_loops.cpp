@@ -2,6 +2,8 @@
 
 #include "oracles/tally.h"
 
+#include <numeric>
+
 // The target with one lane cannot hold a product of two words; the one that emulates vectors serves for it.
 #define HWY_BROKEN_EMU128 0
 // Highway compiles this file once for each instruction set.
@@ -80,7 +82,10 @@ template <typename Load> uint64_t digest(uint32_t firstInput, size_t count, Load
     const auto odd = Or(spread, Set(words, 1));
     sum = Add(sum, Add(MulEven(mixed, odd), MulEven(upper(mixed), upper(odd))));
   }
-  return GetLane(SumOfLanes(pairs, sum));
+  // The sum must wrap, and GCC's AVX-512 reduction adds signed lanes.
+  std::array<uint64_t, MaxLanes(decltype(pairs)())> lanes{};
+  StoreU(sum, pairs, lanes.data());
+  return std::accumulate(lanes.begin(), lanes.end(), uint64_t{0});
 }
 
 HWY_INLINE Ints countIn(Ints counts, Mask<decltype(ints)> mask) { return Sub(counts, VecFromMask(ints, mask)); }
