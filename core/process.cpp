@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstring>
 
@@ -74,13 +73,26 @@ int startProgram(std::vector<std::string> arguments, std::vector<int> descriptor
 }
 
 ProgramResult runProgram(const std::vector<std::string> &arguments, std::string_view input) {
-  const std::array streams{memoryFile(input), memoryFile(), memoryFile()};
-  const pid_t child = startProgram(arguments, {streams[0].get(), streams[1].get(), streams[2].get()});
-  ProgramResult result;
-  TEMP_FAILURE_RETRY(waitpid(child, &result.waitStatus, 0));
-  result.output = contentOf(streams[1]);
-  result.errors = contentOf(streams[2]);
-  return result;
+  return BackgroundProgram(arguments, input).result();
+}
+
+BackgroundProgram::BackgroundProgram(const std::vector<std::string> &arguments, std::string_view input)
+    : streams{memoryFile(input), memoryFile(), memoryFile()},
+      process(startProgram(arguments, {streams[0].get(), streams[1].get(), streams[2].get()})) {}
+
+void BackgroundProgram::reap(int waitOptions) {
+  if (int status = 0; !waitStatus && TEMP_FAILURE_RETRY(waitpid(process, &status, waitOptions)) != 0)
+    waitStatus = status;
+}
+
+bool BackgroundProgram::running() {
+  reap(WNOHANG);
+  return !waitStatus;
+}
+
+ProgramResult BackgroundProgram::result() {
+  reap(0);
+  return {waitStatus.value_or(-1), contentOf(streams[1]), contentOf(streams[2])};
 }
 
 std::optional<std::filesystem::path> findProgram(const std::string &name) {

@@ -1,6 +1,7 @@
 // Runs other programs, with no shell and no temporary file.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -31,6 +32,7 @@ Descriptor memoryFile(std::string_view content = {});
 std::string contentOf(const Descriptor &file);
 
 /// `fork`, with a child that dies when its parent does. Returns 0 in the child.
+/// The caller must have no other thread: a lock that one holds would never be released in the child.
 int forkDependant();
 /// "exited with status 1", or "was killed by signal 11 (Segmentation fault)", from a status of `waitpid`.
 std::string describeExit(int waitStatus);
@@ -48,6 +50,23 @@ struct ProgramResult {
 /// It gets `descriptors` as its 0, 1, 2 and so on, and dies with its parent. Returns its process id.
 int startProgram(std::vector<std::string> arguments, std::vector<int> descriptors);
 ProgramResult runProgram(const std::vector<std::string> &arguments, std::string_view input = {});
+
+/// A program that runs beside this one, with its output kept.
+class BackgroundProgram {
+public:
+  explicit BackgroundProgram(const std::vector<std::string> &arguments, std::string_view input = {});
+
+  bool running();
+  /// Waits for it to end.
+  ProgramResult result();
+
+private:
+  void reap(int waitOptions);
+
+  std::array<Descriptor, 3> streams;
+  int process;
+  std::optional<int> waitStatus;
+};
 
 /// Looks a bare name up in PATH, and checks that the program can be run.
 std::optional<std::filesystem::path> findProgram(const std::string &name);

@@ -97,19 +97,19 @@ Json Explorer::startRun(const Json &request) {
         arguments.push_back("--" + flag.name + (flag.value.empty() ? "" : "=" + value));
   const std::vector<Run> runs = runsIn(own.store());
   runBefore = runs.empty() ? 0 : runs.back().id;
-  running = std::async(std::launch::async, [arguments] { return runProgram(arguments); });
+  started.emplace(arguments);
   return progress();
 }
 
 Json Explorer::progress() {
-  const bool busy = running.valid() && running.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  const bool busy = started && started->running();
   Json state{{"running", busy}};
-  if (const std::vector<Run> runs = runsIn(own.store()); running.valid() && !runs.empty() && runs.back().id > runBefore)
+  if (const std::vector<Run> runs = runsIn(own.store()); started && !runs.empty() && runs.back().id > runBefore)
     state.update({{"id", runs.back().id},
                   {"planned", runs.back().planned},
                   {"done", Store(own.store(), Store::Access::Read).countResults(runs.back().id)}});
-  if (running.valid() && !busy && !running.get().succeeded())
-    state["failure"] = trimmed(running.get().errors);
+  if (started && !busy && !started->result().succeeded())
+    state["failure"] = trimmed(started->result().errors);
   return state;
 }
 

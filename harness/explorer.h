@@ -4,8 +4,6 @@
 #include "core/process.h"
 #include "harness/workbench.h"
 
-#include <future>
-
 namespace ulpscope {
 
 class Explorer {
@@ -27,7 +25,7 @@ private:
   Settings own;
   Workbench workbench;
   /// A run that the page started, as a process of its own, and the newest run before it.
-  std::shared_future<ProgramResult> running;
+  std::optional<BackgroundProgram> started;
   int64_t runBefore = 0;
 };
 

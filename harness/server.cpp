@@ -7,6 +7,7 @@
 #include "reports/html_report.h"
 
 #include <httplib.h>
+#include <netinet/tcp.h>
 
 namespace ulpscope {
 namespace {
@@ -24,13 +25,17 @@ void refuse(httplib::Response &response, int status, const std::string &why) {
   response.set_content(jsonText({{"error", why}}), "application/json");
 }
 
+/// Answers on the listening thread, since a request may fork a worker.
+struct OneAtATime : httplib::TaskQueue {
+  void enqueue(std::function<void()> task) override { task(); }
+  void shutdown() override {}
+};
+
 } // namespace
 
 void serveExplorer(const Settings &settings, int port, const std::function<void(const std::string &)> &announce) {
   Explorer explorer(settings);
-  std::mutex oneAtATime;
-  const auto respond = [&](httplib::Response &response, const char *type, const std::function<std::string()> &content) {
-    const std::scoped_lock lock(oneAtATime);
+  const auto respond = [](httplib::Response &response, const char *type, const std::function<std::string()> &content) {
     try {
       response.set_content(content(), type);
     } catch (const UserError &error) {
@@ -40,10 +45,14 @@ void serveExplorer(const Settings &settings, int port, const std::function<void(
     }
   };
   httplib::Server server;
-  // The default would also share a port with another server.
+  server.new_task_queue = [] { return new OneAtATime; };
   server.set_socket_options([](socket_t socket) {
+    // The default would also share a port with another server.
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    // A browser opens connections before it needs them. Until one sends, it must not hold up the others.
+    const int silentSeconds = 3600;
+    setsockopt(socket, IPPROTO_TCP, TCP_DEFER_ACCEPT, &silentSeconds, sizeof silentSeconds);
   });
   server.set_payload_max_length(limits::requestBytes);
   // The body of a refused request is left unread, and must not be taken for the next request.

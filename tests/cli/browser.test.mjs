@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
+import net from "node:net";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
@@ -161,4 +162,16 @@ test("the server refuses what is foreign, too large or a path, and survives a cr
     /signal 11/,
   );
   assert.match((await post("eval", question)).text, /"got":"0x1p\+1"/);
+});
+
+test("the server has one thread, so that it can fork, and a silent connection holds up no other", async () => {
+  const silent = net.connect(Number(new URL(address).port), "127.0.0.1").resume();
+  await once(silent, "connect");
+  try {
+    assert.match((await post("run", { flags: { op: "exp", type: "f32", lowering: "libm" } })).text, /"running":true/);
+    assert.match(read(`/proc/${server.pid}/status`), /^Threads:\s+1$/m);
+    assert.equal(silent.readyState, "open");
+  } finally {
+    silent.destroy();
+  }
 });
