@@ -58,8 +58,12 @@ std::string lowerToNvvm(const Cell &cell, const KernelSource &source) {
   requireNoMathOps(ir, "convert-gpu-to-nvvm");
   if (!source.isUsers && !mentions(ir, "@__nv_"))
     throw CellStop(Status::Unsupported, "MLIR does not send this op and type to libdevice");
+  Toolchain &toolchain = toolchainFor(cell.options.mlirOpt);
+  // The NVVM conversion leaves some vector ops, such as the casts around a 2-D kernel.
+  if (mentions(ir, "vector."))
+    toolchain.apply("convert-vector-to-llvm,convert-arith-to-llvm,convert-ub-to-llvm", ir);
   if (mentions(ir, "unrealized_conversion_cast"))
-    toolchainFor(cell.options.mlirOpt).apply("reconcile-unrealized-casts", ir);
+    toolchain.apply("reconcile-unrealized-casts", ir);
   return ir;
 }
 

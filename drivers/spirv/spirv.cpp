@@ -100,12 +100,18 @@ std::string lowerToSpirv(const Cell &cell, const KernelSource &source) {
     throw CellStop(Status::Unsupported, "MLIR sets no denormal mode for a shader: the driver chooses");
   std::string ir = applyLowering(cell, source, moduleText(source, vulkan));
   requireNoMathOps(ir, "convert-math-to-spirv");
-  toolchainFor(cell.options.mlirOpt)
-      .apply(vulkan ? "convert-func-to-spirv,convert-gpu-to-spirv,spirv.module(spirv-lower-abi-attrs,spirv-update-vce)"
-                    : "convert-func-to-spirv,convert-gpu-to-spirv{use-64bit-index=true},gpu.module(spirv.module(spirv-"
-                      "lower-abi-attrs,spirv-update-vce)),"
-                      "spirv.module(spirv-lower-abi-attrs,spirv-update-vce)",
-             ir);
+  Toolchain &toolchain = toolchainFor(cell.options.mlirOpt);
+  // SPIR-V makes a vector of one lane a scalar, and the GPU conversion rejects the casts that this leaves.
+  if (mentions(ir, "vector<1x"))
+    toolchain.apply("gpu.module(func.func(convert-arith-to-spirv)),convert-func-to-spirv,convert-vector-to-spirv,"
+                    "reconcile-unrealized-casts",
+                    ir);
+  toolchain.apply(
+      vulkan ? "convert-func-to-spirv,convert-gpu-to-spirv,spirv.module(spirv-lower-abi-attrs,spirv-update-vce)"
+             : "convert-func-to-spirv,convert-gpu-to-spirv{use-64bit-index=true},gpu.module(spirv.module(spirv-"
+               "lower-abi-attrs,spirv-update-vce)),"
+               "spirv.module(spirv-lower-abi-attrs,spirv-update-vce)",
+      ir);
   return ir;
 }
 

@@ -31,10 +31,30 @@ test("vectors give the bits of scalars on each device", needs("swiftshader", "la
     "run --op isnan,copysign --type f32 --lowering spirv,spirv-opencl,libdevice --device swiftshader,lavapipe,pocl,host";
   const scalars = results(run);
   assert.ok(scalars.every((cell) => cell.wrong === 0));
+  for (const lanes of [1, 4])
+    assert.deepEqual(
+      results(run, `--vector ${lanes}`).map((cell) => cell.digest),
+      scalars.map((cell) => cell.digest),
+    );
+});
+
+test("a constant operand works in a vector of one lane", needs("swiftshader", "pocl", "host"), () => {
   assert.deepEqual(
-    results(run, "--vector 4").map((cell) => cell.digest),
-    scalars.map((cell) => cell.digest),
+    results("eval copysign 3 --constant 1=-1 --vector 1 --lowering spirv,spirv-opencl,libdevice").map(
+      (cell) => cell.got,
+    ),
+    Array(3).fill("-0x1.8p+1"),
   );
+});
+
+test("libdevice gives the bits of scalars in 2-D vectors", needs("host"), () => {
+  const run = "run --op isnan,exp,powf --type f16,f32 --lowering libdevice --inputs edge";
+  const scalars = results(run).map((cell) => ["measured", cell.digest]);
+  for (const shape of ["2x3", "1x1"])
+    assert.deepEqual(
+      results(run, `--vector ${shape}`).map((cell) => [cell.status, cell.digest]),
+      scalars,
+    );
 });
 
 test("a user's kernel runs on each device", needs("swiftshader", "pocl", "host"), () => {
