@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # LLVM's package checks for C headers, so C must be among the languages.
-project(ulpscope VERSION 1.1.0 LANGUAGES C CXX DESCRIPTION "Measures how accurately MLIR lowers its math ops")
+project(ulpscope VERSION 1.2.0 LANGUAGES C CXX DESCRIPTION "Measures how accurately MLIR lowers its math ops")
 
 option(ULPSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests and benchmarks" ON)

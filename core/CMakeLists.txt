@@ -7,7 +7,6 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(core STATIC ${sources})
 target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(core PUBLIC ULPSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core
   PUBLIC fmt::fmt cereal::cereal tomlplusplus::tomlplusplus PkgConfig::mpfr
   PRIVATE Boost::program_options PkgConfig::xxhash)

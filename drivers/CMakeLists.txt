@@ -17,6 +17,7 @@ target_link_libraries(drivers
           Vulkan::Vulkan PkgConfig::spirvTools ${CMAKE_DL_LIBS})
 set_source_files_properties(toolchain/installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "ULPSCOPE_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";ULPSCOPE_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\";ULPSCOPE_MLIR_VERSION=\"${LLVM_PACKAGE_VERSION}\"")
+set_source_files_properties(devices.cpp PROPERTIES COMPILE_DEFINITIONS ULPSCOPE_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(libdevice/ptx_functions.cpp PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")
 
 add_executable(ulpscope-opencl opencl_helper/main.cpp)

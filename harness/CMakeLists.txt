@@ -20,4 +20,5 @@ target_include_directories(harness SYSTEM PRIVATE ${CMAKE_BINARY_DIR}/generated)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ulpscope ${commands})
+set_source_files_properties(cli/help.cpp cli/main.cpp PROPERTIES COMPILE_DEFINITIONS ULPSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ulpscope PRIVATE harness Boost::program_options PkgConfig::editline)
