@@ -1,4 +1,4 @@
-// Follows values such as exp(1e30), which are beyond even MPFR's range, as balls.
+// Follows values that intervals lose, as balls: exp(1e30), which is beyond even MPFR's range, and 1 + exp(-1e30).
 #pragma once
 
 #include "oracles/meaning/enclosure.h"

@@ -8,6 +8,7 @@
 namespace ulpscope {
 
 class Ball;
+struct Parts;
 
 /// A point, or an open interval. Open ends can say "just short of 1", which no ball could at any precision.
 struct Enclosure {
@@ -16,6 +17,8 @@ struct Enclosure {
   bool isPoint = true;
   /// Of a value that may be beyond MPFR's range, whose ends then say little.
   std::shared_ptr<const Ball> ball;
+  /// Of a value that hugs an exact number, which its ends may not tell it from.
+  std::shared_ptr<const Parts> parts;
 
   /// A value is taken for a number that it cannot be told from at this many bits. That is far below the least f64.
   static constexpr mpfr_prec_t tightBits = 1500;

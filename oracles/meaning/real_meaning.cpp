@@ -8,7 +8,11 @@
 namespace ulpscope {
 namespace {
 
+/// The precision doubles until it is above half of this, or for steps that reach far until the rule for a value that
+/// is taken for a number can hold.
 constexpr mpfr_prec_t mostBits = 8192;
+/// That of the eighth power of the least f64.
+constexpr mpfr_exp_t mostReach = 8 * 1075;
 
 /// Lets intermediate values such as exp(1e15) exist, for the length of a scope.
 class WideExponents {
@@ -95,17 +99,14 @@ int settle(Enclosure value, bool isOneNumber, const Destination &destination, mp
 /// Gives `conclude` the program's value at ever more bits, with whether it is taken for one number, until it does not
 /// throw `Undecided`.
 template <typename Conclude>
-auto refine(const Program &program, const BigFloat *arguments, mpfr_prec_t precision, Conclude conclude) {
+auto refine(const RealProgram &program, const BigFloat *arguments, mpfr_prec_t precision, Conclude conclude) {
   const WideExponents wide;
   for (;; precision *= 2) {
-    const bool isLast = 2 * precision > mostBits;
-    std::optional<Enclosure> value;
+    const auto [value, reach] = realValueOf(program, arguments, precision);
     try {
-      const auto [enclosure, reach] = realValueOf(program, arguments, precision);
-      value = enclosure;
-      return conclude(enclosure, isTakenForOneNumber(enclosure, precision, isLast ? 0 : reach));
+      return value ? conclude(*value, isTakenForOneNumber(*value, precision, reach)) : throw Undecided();
     } catch (Undecided &doubt) {
-      if (!isLast)
+      if (2 * precision <= mostBits || (reach <= mostReach && !outreaches(precision, reach)))
         continue;
       if (value)
         doubt.ends = {withinReach(value->low), withinReach(value->high)};
@@ -118,23 +119,24 @@ auto refine(const Program &program, const BigFloat *arguments, mpfr_prec_t preci
 
 Op meaningOverReals(const Program &program, const Signature &signature, Rounding rounding) {
   Op meaning;
+  const auto real = std::make_shared<const RealProgram>(program);
   meaning.takesRoundingMode = true;
   if (signature.result->isFloat()) {
-    meaning.exact = [program, destination = Destination{signature.result, rounding}](mpfr_ptr out, const BigFloat *x) {
+    meaning.exact = [real, destination = Destination{signature.result, rounding}](mpfr_ptr out, const BigFloat *x) {
       const auto conclude = [&](const Enclosure &value, bool isOneNumber) {
         return settle(value, isOneNumber, destination, out);
       };
-      return refine(program, x, mpfr_get_prec(out) + 64, conclude);
+      return refine(*real, x, mpfr_get_prec(out) + 64, conclude);
     };
     meaning.estimate = bracketedMeaning(program, signature);
     return meaning;
   }
-  meaning.discrete = [program](const Signature &formats, const Input &input) {
+  meaning.discrete = [real](const Signature &formats, const Input &input) {
     std::vector<BigFloat> arguments(formats.arity());
     for (size_t i = 0; i < formats.arity(); ++i)
       arguments[i].assign(*formats.operands[i], input[i]);
     const auto conclude = [&](const Enclosure &value, bool) { return value.low.integerBits(*formats.result); };
-    return refine(program, arguments.data(), 128, conclude);
+    return refine(*real, arguments.data(), 128, conclude);
   };
   return meaning;
 }

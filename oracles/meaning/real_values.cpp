@@ -68,7 +68,8 @@ public:
   using Value = std::variant<Enclosure, std::exception_ptr>;
   using X = const StepOn<Value> &;
 
-  RealValues(const BigFloat *arguments, mpfr_prec_t precision) : arguments(arguments), precision(precision) {}
+  RealValues(const Branches &branches, const BigFloat *arguments, mpfr_prec_t precision)
+      : branches(branches), arguments(arguments), precision(precision) {}
 
   Value argument(X x) const { return Enclosure{arguments[x.step().argument], arguments[x.step().argument]}; }
   static Value constant(X x) { return Enclosure::of(*x.step().type, x.step().constant); }
@@ -82,6 +83,8 @@ public:
   }
 
   Value compare(X x) const {
+    if (const std::optional<Value> none = lackOfValue(x))
+      return *none;
     return attempt([&] {
       if (!x.typeOf(0).isFloat())
         return fromIntegers(x);
@@ -93,6 +96,8 @@ public:
   }
 
   Value operate(X x) {
+    if (const std::optional<Value> none = lackOfValue(x))
+      return *none;
     Value value = attempt([&] { return x.typeOf(0).isFloat() ? fromFloats(x) : fromIntegers(x); });
     if (const Enclosure *enclosure = std::get_if<Enclosure>(&value))
       reach = std::max(reach, reachOf(*enclosure));
@@ -109,6 +114,24 @@ public:
   mpfr_exp_t reach = 0;
 
 private:
+  /// A step has no value if an operand has none, and needs none on the side of a selection that is not taken.
+  std::optional<Value> lackOfValue(X x) const {
+    static const std::exception_ptr passedOver = std::make_exception_ptr(Undecided());
+    // Looking further would cost more than it could save.
+    constexpr int deepest = 16;
+    std::optional<Branch> branch = branches[x.place];
+    for (int depth = 0; branch && depth < deepest; ++depth, branch = branches[branch->selection]) {
+      const size_t place = x.program[branch->selection].operands[0];
+      const Enclosure *condition = place < x.place ? std::get_if<Enclosure>(&x.values[place]) : nullptr;
+      if (condition != nullptr && (mpfr_zero_p(condition->low.get()) != 0) == branch->isTrueSide)
+        return passedOver;
+    }
+    for (size_t i = 0; i < x.size(); ++i)
+      if (!std::holds_alternative<Enclosure>(x[i]))
+        return x[i];
+    return std::nullopt;
+  }
+
   template <typename Work> static Value attempt(Work work) {
     try {
       return work();
@@ -273,13 +296,23 @@ private:
       if (!dwarfs(operand(side), operand(1 - side)))
         continue;
       const std::optional<Enclosure> leading = logarithmByExponent(on, step.operands[side]);
-      if (!leading)
-        return std::nullopt;
-      const Enclosure share = applied("divf", {&operand(1 - side), &operand(side)});
-      const Enclosure growth = applied("log1p", {&share});
-      return applied("addf", {&*leading, &growth});
+      return leading ? std::optional(logarithmOfSum(*leading, operand(side), operand(1 - side))) : std::nullopt;
     }
     return std::nullopt;
+  }
+
+  /// The same for 1 more than that step.
+  std::optional<Enclosure> logarithmOfOneMore(X on, size_t place) const {
+    const Enclosure &large = required(on.values[place]);
+    const Enclosure one = Enclosure::of(findFormat("i8"), 1);
+    const std::optional<Enclosure> leading = dwarfs(large, one) ? logarithmByExponent(on, place) : std::nullopt;
+    return leading ? std::optional(logarithmOfSum(*leading, large, one)) : std::nullopt;
+  }
+
+  Enclosure logarithmOfSum(const Enclosure &logarithmOfLarge, const Enclosure &large, const Enclosure &small) const {
+    const Enclosure share = applied("divf", {&small, &large});
+    const Enclosure growth = applied("log1p", {&share});
+    return applied("addf", {&logarithmOfLarge, &growth});
   }
 
   /// Whether `a` is positive and inexact, and `b` is not zero and under 2^-32 of it.
@@ -322,21 +355,30 @@ private:
     if (&op == &logarithm && !x[0]->isPoint)
       if (const std::optional<Enclosure> value = logarithmByExponent(on, step.operands[0]))
         return *value;
+    static const Op &ofOneMore = findOp("log1p");
+    if (&op == &ofOneMore && mpfr_cmp_ui(x[0]->low.get(), 1) > 0)
+      if (const std::optional<Enclosure> value = logarithmOfOneMore(on, step.operands[0]))
+        return *value;
     return encloseAtAnyScale(op, x, precision);
   }
 
+  const Branches &branches;
   const BigFloat *arguments;
   mpfr_prec_t precision;
 };
 
 } // namespace
 
-RealValue realValueOf(const Program &program, const BigFloat *arguments, mpfr_prec_t precision) {
-  RealValues kind(arguments, precision);
+RealValue realValueOf(const RealProgram &program, const BigFloat *arguments, mpfr_prec_t precision) {
+  RealValues kind(program.branches, arguments, precision);
   std::vector<RealValues::Value> values;
-  values.reserve(program.size());
-  const Enclosure &result = RealValues::required(walk(program, kind, values));
-  return {result, kind.reach};
+  values.reserve(program.steps.size());
+  const RealValues::Value &result = walk(program.steps, kind, values);
+  try {
+    return {RealValues::required(result), kind.reach};
+  } catch (const Undecided &) {
+    return {std::nullopt, kind.reach};
+  }
 }
 
 } // namespace ulpscope

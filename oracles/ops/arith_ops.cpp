@@ -4,6 +4,7 @@
 #include "oracles/ops/batch_math.h"
 #include "oracles/ops/bracket_functions.h"
 #include "oracles/ops/closed_forms.h"
+#include "oracles/ops/tail_math.h"
 
 #include <cmath>
 
@@ -77,17 +78,22 @@ int exactScaledDown(const Signature &signature, mpfr_ptr out, const BigFloat *x)
 std::vector<Op> rows() {
   return {
     {.name = "addf", .arity = 2, .role = Role::Sum, .exact = binary<mpfr_add>, .ball = ball::binary<arb_add>,
+     .tail = tail::sum,
      .monotony = Everywhere, .extended = [](Long x, Long y) { return x + y; }, .closedForm = closed::sum,
      .brackets = brackets::sum},
     {.name = "subf", .arity = 2, .role = Role::Sum, .exact = binary<mpfr_sub>, .ball = ball::binary<arb_sub>,
+     .tail = tail::difference,
      .monotony = Everywhere, .extended = [](Long x, Long y) { return x - y; }, .closedForm = closed::difference,
      .brackets = brackets::difference},
-    {.name = "mulf", .arity = 2, .exact = binary<mpfr_mul>, .ball = ball::binary<arb_mul>, .monotony = Everywhere,
+    {.name = "mulf", .arity = 2, .exact = binary<mpfr_mul>, .ball = ball::binary<arb_mul>,
+     .tail = tail::product, .monotony = Everywhere,
      .extended = [](Long x, Long y) { return x * y; }, .closedForm = closed::product, .brackets = brackets::product},
-    {.name = "divf", .arity = 2, .exact = binary<mpfr_div>, .ball = ball::binary<arb_div>, .monotony = EachSideOfZero,
+    {.name = "divf", .arity = 2, .exact = binary<mpfr_div>, .ball = ball::binary<arb_div>,
+     .tail = tail::quotient, .monotony = EachSideOfZero,
      .batch = batch::divide, .extended = [](Long x, Long y) { return x / y; }, .brackets = brackets::quotient},
     {.name = "remf", .arity = 2, .role = Role::Remainder, .exact = binary<mpfr_fmod>, .isExact = true},
-    {.name = "negf", .exact = unary<mpfr_neg>, .ball = ball::exactly<arb_neg>, .isExact = true, .monotony = Everywhere,
+    {.name = "negf", .exact = unary<mpfr_neg>, .ball = ball::exactly<arb_neg>,
+     .tail = tail::negation, .isExact = true, .monotony = Everywhere,
      .batch = batch::negate, .brackets = brackets::negation},
     {.name = "minimumf", .arity = 2, .role = Role::Minimum, .exact = passingNaN<mpfr_min>, .isExact = true,
      .passesNaN = true, .closedForm = closed::smaller, .brackets = brackets::smaller},
@@ -98,8 +104,10 @@ std::vector<Op> rows() {
     {.name = "maxnumf", .arity = 2, .role = Role::Maximum, .exact = binary<mpfr_max>, .isExact = true,
      .hasEitherSign = areOppositeZeros, .closedForm = closed::larger, .brackets = brackets::larger},
     {.name = "truncf", .shape = Narrowing, .exact = unary<mpfr_set>, .ball = ball::exactly<arb_set>,
+     .tail = tail::same,
      .takesRoundingMode = true, .monotony = Everywhere, .closedForm = closed::same, .brackets = brackets::same},
     {.name = "extf", .shape = Widening, .exact = unary<mpfr_set>, .ball = ball::exactly<arb_set>,
+     .tail = tail::same,
      .monotony = Everywhere, .closedForm = closed::same, .brackets = brackets::same,
      .convertConsecutive = batch::widenConsecutive},
     {.name = "fptosi", .shape = ToInteger, .discrete = toInteger, .undefined = isBeyondInteger<false>,

@@ -7,6 +7,7 @@
 #include "oracles/ops/batch_math.h"
 #include "oracles/ops/bracket_functions.h"
 #include "oracles/ops/closed_forms.h"
+#include "oracles/ops/tail_math.h"
 
 #include <numbers>
 
@@ -104,7 +105,8 @@ std::vector<Op> mathOps() {
   using closed::series;
   using std::numbers::ln2;
   return {
-    {.name = "absf", .exact = unary<mpfr_abs>, .ball = ball::exactly<arb_abs>, .isExact = true,
+    {.name = "absf", .exact = unary<mpfr_abs>, .ball = ball::exactly<arb_abs>,
+     .tail = tail::magnitude, .isExact = true,
      .monotony = EachSideOfZero, .batch = batch::abs, .brackets = brackets::magnitude},
     {.name = "acos", .exact = unary<mpfr_acos>, .monotony = EachSideOfZero, .batch = batch::acos,
      .precise = precise::acos, .extended = wide<acosl>, .closedForm = closed::acos,
@@ -142,24 +144,29 @@ std::vector<Op> mathOps() {
      .batch = batch::cosh, .precise = precise::cosh, .extended = wide<coshl>,
      .closedForm = [](X x) { evenSeries(x, One, 0.5); }, .fourthDerivative = hyperbolic},
     {.name = "erf", .role = Op::Role::ErrorFunction, .exact = unary<mpfr_erf>, .ball = ball::unary<arb_hypgeom_erf>,
+     .tail = tail::erf,
      .monotony = EachSideOfZero, .batch = batch::erf, .precise = precise::erf, .extended = wide<erfl>,
      .closedForm = closed::erf, .brackets = brackets::erf, .fourthDerivative = gaussian},
     {.name = "erfc", .role = Op::Role::ErrorFunction, .exact = unary<mpfr_erfc>, .ball = ball::erfc,
+     .tail = tail::erfc,
      .monotony = EachSideOfZero, .batch = batch::erfc, .precise = precise::erfc, .extended = wide<erfcl>,
      .closedForm = closed::erfc, .brackets = brackets::erfc, .fourthDerivative = gaussian, .neverZero = true},
-    {.name = "exp", .exact = unary<mpfr_exp>, .ball = ball::unary<arb_exp>, .monotony = EachSideOfZero,
+    {.name = "exp", .exact = unary<mpfr_exp>, .ball = ball::unary<arb_exp>,
+     .tail = tail::exp, .monotony = EachSideOfZero,
      .batch = batch::exp, .precise = precise::exp, .extended = wide<expl>,
      .closedForm = [](X x) { series(x, One, 1, 0.5); }, .brackets = brackets::exp, .fourthDerivative = exponential,
      .neverZero = true},
     {.name = "exp2", .exact = unary<mpfr_exp2>, .ball = ball::exp2, .monotony = EachSideOfZero, .batch = batch::exp2,
      .precise = precise::exp2, .extended = wide<exp2l>, .closedForm = [](X x) { series(x, One, ln2, ln2 * ln2 / 2); },
      .fourthDerivative = [](double x) { return std::exp2(x); }, .neverZero = true},
-    {.name = "expm1", .exact = unary<mpfr_expm1>, .ball = ball::unary<arb_expm1>, .monotony = EachSideOfZero,
+    {.name = "expm1", .exact = unary<mpfr_expm1>, .ball = ball::unary<arb_expm1>,
+     .tail = tail::expm1, .monotony = EachSideOfZero,
      .batch = batch::expm1, .precise = precise::expm1, .extended = wide<expm1l>, .closedForm = closed::expm1,
      .brackets = brackets::expm1, .fourthDerivative = exponential},
     {.name = "floor", .trait = Rounding, .exact = unary<mpfr_rint_floor>, .isExact = true, .monotony = EachSideOfZero,
      .batch = batch::floor},
     {.name = "fma", .arity = 3, .trait = Product, .role = Op::Role::Sum, .exact = exactFma, .ball = ball::fma,
+     .tail = tail::fma,
      .monotony = Everywhere, .closedForm = closed::fma, .brackets = brackets::fma},
     {.name = "fpowi", .arity = 2, .shape = FloatAndInteger, .trait = Power, .exact = binary<mpfr_pow>,
      .ball = ball::binary<arb_pow>, .undefined = signalsInUnitPower, .isDefinedWhereRegular = true,
@@ -174,6 +181,7 @@ std::vector<Op> mathOps() {
     {.name = "isnormal", .shape = Classification, .discrete = classify<&Format::isNormal>, .isExact = true,
      .readsEncoding = true, .monotony = EachSideOfZero},
     {.name = "log", .role = Op::Role::Logarithm, .exact = unary<mpfr_log>, .ball = ball::unary<arb_log>,
+     .tail = tail::log,
      .monotony = EachSideOfZero, .batch = batch::log, .precise = precise::log, .extended = wide<logl>,
      .brackets = brackets::log, .fourthDerivative = logarithmic},
     {.name = "log10", .role = Op::Role::Logarithm, .exact = unary<mpfr_log10>, .ball = ball::logarithm<10>,
@@ -205,7 +213,8 @@ std::vector<Op> mathOps() {
     {.name = "sinh", .exact = unary<mpfr_sinh>, .ball = ball::unary<arb_sinh>, .monotony = EachSideOfZero,
      .batch = batch::sinh, .precise = precise::sinh, .extended = wide<sinhl>,
      .closedForm = [](X x) { evenSeries(x, Operand, 1.0 / 6); }, .fourthDerivative = hyperbolic},
-    {.name = "sqrt", .exact = unary<mpfr_sqrt>, .ball = ball::unary<arb_sqrt>, .monotony = EachSideOfZero,
+    {.name = "sqrt", .exact = unary<mpfr_sqrt>, .ball = ball::unary<arb_sqrt>,
+     .tail = tail::sqrt, .monotony = EachSideOfZero,
      .batch = batch::sqrt, .precise = precise::sqrt, .extended = wide<sqrtl>,
      .fourthDerivative = [](double x) { return std::sqrt(x) / fourth(x); }},
     // 8t(1 + t²)(2 + 3t²) with t = tan x is 396 at 1, beyond which periodic ops are not interpolated.
@@ -213,7 +222,8 @@ std::vector<Op> mathOps() {
      .precise = precise::tan, .extended = wide<tanl>, .closedForm = [](X x) { evenSeries(x, Operand, 1.0 / 3); },
      .fourthDerivative = [](double) { return 400.0; }},
     // 8t(1 - t²)(2 - 3t²) with t = tanh x, and 1 - t² <= 4e^(-2|x|).
-    {.name = "tanh", .exact = unary<mpfr_tanh>, .monotony = EachSideOfZero, .batch = batch::tanh,
+    {.name = "tanh", .exact = unary<mpfr_tanh>, .ball = ball::unary<arb_tanh>,
+     .tail = tail::tanh, .monotony = EachSideOfZero, .batch = batch::tanh,
      .precise = precise::tanh, .extended = wide<tanhl>, .closedForm = closed::tanh, .brackets = brackets::tanh,
      .fourthDerivative = [](double x) { return 64 * std::exp(-2 * std::abs(x)); }},
     {.name = "trunc", .trait = Rounding, .exact = unary<mpfr_rint_trunc>, .isExact = true, .monotony = EachSideOfZero,

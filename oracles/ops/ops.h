@@ -28,6 +28,7 @@ struct FormSlice {
 using BatchFunction = void (*)(const double *x, const double *y, double *out, size_t count);
 
 struct BallStep;
+struct TailStep;
 struct BracketedValue;
 using BracketOperands = std::array<const BracketedValue *, maxOperands>;
 
@@ -106,6 +107,8 @@ struct Op {
   int (*exactIn)(const Signature &signature, mpfr_ptr out, const BigFloat *operands) = nullptr;
   /// The same on balls, for an op that can take a value out of MPFR's range or bring one back.
   void (*ball)(const BallStep &step) = nullptr;
+  /// The same on a head and a tail, for an op whose value can hug an exact number.
+  bool (*tail)(const TailStep &step) = nullptr;
   /// Whether an input has no defined answer.
   bool (*undefined)(const Signature &signature, const Input &input) = nullptr;
   /// That needs no asking where every operand is finite and not zero.

@@ -33,11 +33,18 @@ bool judgeAlike(const Format &format, const Expected &low, const Expected &high,
   return fromLow.low == fromHigh.high && fromLow.high == fromHigh.low;
 }
 
-template <typename Answer> Expected unlessUnanswered(Answer answer) {
+/// The bits that both ends round to, or else 0. Edge cases are found from it, and nothing is judged by it.
+Bits likelyWant(const Format &format, const Undecided &doubt) {
+  if (doubt.ends.empty() || !format.isFloat() || doubt.ends[0].nearest(format) != doubt.ends[1].nearest(format))
+    return 0;
+  return doubt.ends[0].nearest(format);
+}
+
+template <typename Answer> Expected unlessUnanswered(const Format &format, Answer answer) {
   try {
     return answer();
-  } catch (const Undecided &) {
-    return {.skipped = true, .undecided = true};
+  } catch (const Undecided &doubt) {
+    return {.want = likelyWant(format, doubt), .skipped = true, .undecided = true};
   } catch (const Poison &) {
     return {.skipped = true, .isPoison = true};
   } catch (const NoAnswer &) {
@@ -105,7 +112,7 @@ Expected Reference::expect(const Input &input) {
 }
 
 Expected Reference::fromDiscrete(const Input &input) const {
-  return unlessUnanswered([&] { return Expected{.want = meaning.discrete(formats, input)}; });
+  return unlessUnanswered(*formats.result, [&] { return Expected{.want = meaning.discrete(formats, input)}; });
 }
 
 Expected Reference::rounded(bool negative, uint64_t units, Expected expected) const {
@@ -189,7 +196,7 @@ BigFloat Reference::exactValue(const Input &input, mpfr_prec_t precision) {
 
 Expected Reference::fromMpfr(const Input &input) {
   try {
-    return unlessUnanswered([&] { return fromWorkingValue(evaluateWithSign(input, working)); });
+    return unlessUnanswered(*formats.result, [&] { return fromWorkingValue(evaluateWithSign(input, working)); });
   } catch (const EitherZero &) {
     Expected zero = exactly(0);
     zero.isEitherZero = true;

@@ -292,6 +292,36 @@ test("a power of a negative base is not taken from the ends of its exponent", ()
   assert.equal(one("eval -0.5 2 --kernel", whole).undecided, true);
 });
 
+const softplusInTwos = `${constant("%c", "1.0")}%e = math.exp2 %x : f32\n%s = arith.addf %e, %c : f32\n%l = math.log2 %s : f32\n`;
+
+/** The cell of a kernel that gave `got` at `x`. */
+const judged = (body, x, got) =>
+  one(
+    "run --kernel",
+    kernel("judged.mlir", body),
+    "--inputs-file",
+    write("x.txt", x),
+    "--results",
+    write("y.txt", got),
+  );
+
+test("a value that falls just short of a power of two has the ulp of the binade below", () => {
+  const mirrored = "%d = arith.addf %x, %x : f32\n%y = arith.subf %d, %l : f32";
+  const softplus = "%e = math.exp %x : f32\n%l = math.log1p %e : f32\n";
+  assert.equal(judged(softplus + mirrored, "0x1p+100", "0x1.000002p+100").max_ulp, 2);
+  assert.equal(judged(`${softplus}%y = math.absf %l : f32`, "0x1p+100", "0x1.000002p+100").max_ulp, 1);
+  // tanh x + e^-x is above 1, and tanh x + e^-3x is below it.
+  const beside = (rate) =>
+    `${constant("%c", rate)}%t = math.tanh %x : f32\n%m = arith.mulf %x, %c : f32\n%e = math.exp %m : f32\n%y = arith.addf %t, %e : f32`;
+  for (const x of ["20", "1e4", "1e30"]) {
+    assert.equal(Math.round(judged(beside("-1.0"), x, "0x1.000004p+0").max_ulp), 2, x);
+    assert.equal(judged(beside("-3.0"), x, "0x1.000004p+0").max_ulp, 4, x);
+  }
+  // Where the side cannot be told, only a result that needs none is judged.
+  assert.equal(judged(softplusInTwos + mirrored, "0x1p+100", "0x1.000002p+100").undecided, 1);
+  assert.equal(judged(softplusInTwos + mirrored, "0x1p+100", "0x1p+100").max_ulp, 0);
+});
+
 test("a value that only comes near a whole number is not taken for it", () => {
   const steps = `${constant("%c", "128.0")}%t = math.tanh %x : f32\n%s = arith.mulf %t, %c : f32\n%y = math.floor %s : f32`;
   for (const x of ["20", "1100", "1e30"])
@@ -300,7 +330,9 @@ test("a value that only comes near a whole number is not taken for it", () => {
   const above = kernel("above.mlir", `${softplus}%y = math.ceil %l : f32`);
   assert.equal(one("eval 2000 --kernel", above).want_decimal, "2001");
   assert.equal(one("eval 10000 --kernel", above).want_decimal, "10001");
-  const unsure = kernel("unsure.mlir", "%e = math.exp %x : f32\n%l = math.log1p %e : f32\n%y = math.ceil %l : f32");
+  const near = kernel("near.mlir", "%e = math.exp %x : f32\n%l = math.log1p %e : f32\n%y = math.ceil %l : f32");
+  assert.equal(one("eval 10000 --kernel", near).want_decimal, "10001");
+  const unsure = kernel("unsure.mlir", `${softplusInTwos}%y = math.ceil %l : f32`);
   assert.equal(one("eval 10000 --kernel", unsure).undecided, true);
   assert.equal(
     one("eval 2000 --kernel", kernel("gap.mlir", `${softplus}%y = arith.subf %x, %l : f32`)).want,
@@ -314,5 +346,5 @@ test("a value that is too small to tell from zero is not taken for it where it i
     %d = arith.subf %l, %x : f32\n%y = arith.mulf %d, %e : f32`;
   const file = kernel("scaled.mlir", body);
   assert.equal(one("eval 2000 --kernel", file).want, "0x1p+0");
-  assert.equal(one("eval 1e5 --kernel", file).undecided, true);
+  assert.equal(one("eval 1e5 --kernel", file).want, "0x1p+0");
 });
