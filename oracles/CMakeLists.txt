@@ -13,7 +13,7 @@ ulpscope_embed(oracles
   vulkanContract=rules/contracts/vulkan.tsv)
 set_source_files_properties(
   ops/batch_math.cpp ops/precise_math.cpp reference/reference.cpp score/scorer.cpp score/grid.cpp
-  meaning/bracketed_meaning.cpp rules/box_index.cpp
+  meaning/bracketed_meaning.cpp ops/special_brackets.cpp rules/box_index.cpp
   blocks/block_loops.cpp blocks/block_reference.cpp blocks/block_scorer.cpp blocks/glance.cpp
   blocks/block_results.cpp blocks/run_scorer.cpp blocks/stretches.cpp score/absolute_search.cpp
   rules/acceptance.cpp rules/rule_judge.cpp rules/rule_selector.cpp rules/survey.cpp

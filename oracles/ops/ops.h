@@ -3,6 +3,7 @@
 
 #include "core/big_float.h"
 #include "core/format.h"
+#include "core/interval.h"
 #include "oracles/ops/estimate.h"
 #include "oracles/ops/precise_math.h"
 
@@ -45,6 +46,8 @@ struct EitherZero : std::exception {};
 struct NoAnswer : std::exception {};
 /// The same where that is the fault of a kernel's own step, such as a cast to an integer that cannot hold the value.
 struct Poison : NoAnswer {};
+/// Thrown by a derivative where it may have one value from above and another from below.
+struct Kink : NoAnswer {};
 
 struct Op {
   /// Those from `Narrowing` on are conversions, whose result type is chosen apart. The scaled ones take a scale too.
@@ -72,6 +75,9 @@ struct Op {
     Maximum,
     Minimum,
     Remainder,
+    Product,
+    /// Of integers. The code may trap where it is undefined.
+    Division,
     /// It takes the sign of its second operand.
     SignCopy,
     Shift,
@@ -89,6 +95,7 @@ struct Op {
   };
 
   std::string name;
+  /// Empty for a named function.
   std::string dialect = "math";
   /// As MLIR's generic form has them, by name.
   std::map<std::string, std::string> attributes;
@@ -99,7 +106,11 @@ struct Op {
   /// For an op with several results, the ops that give each.
   std::vector<std::string> results;
 
-  // The meaning. An op has one of `exact`, `discrete` and `exactIn`.
+  /// Of a named function, for a person.
+  std::string definition;
+
+  // The meaning. An op has one of `formula`, `exact`, `discrete` and `exactIn`.
+  std::string formula;
   /// Rounds the real value towards zero, and returns MPFR's ternary value.
   std::function<int(mpfr_ptr out, const BigFloat *operands)> exact;
   std::function<Bits(const Signature &signature, const Input &input)> discrete;
@@ -123,6 +134,13 @@ struct Op {
   std::function<bool(const Signature &signature, const Input &input)> hasEitherSign;
   /// Asked where an operand or the result is not finite: whether the flags of a kernel's steps rule that out.
   std::function<bool(const Input &input)> isRuledOut;
+  /// Where `want` is a zero, the other one is as right.
+  bool hasEitherZero = false;
+  /// Of a derivative: they stand for `exact` where that throws `Kink`.
+  decltype(exact) exactFromAbove;
+  decltype(exact) exactFromBelow;
+  /// Of a program: whether code may trap on an input, which then has no answer.
+  std::function<bool(const Input &input)> mayTrap;
   /// Its integers have no sign.
   bool isUnsigned = false;
   bool takesRoundingMode = false;
@@ -159,11 +177,29 @@ struct Op {
   /// defined.
   void (*convertConsecutive)(uint32_t first, const Format &result, void *out, size_t count) = nullptr;
 
+  // An op of floats has one of these two, unless its `formula` serves.
+  /// A formula for the partial derivative by each operand. It is NaN where there is none.
+  std::vector<std::string> derivatives;
+  /// Of an op with a kink: a formula for the op itself, which chooses between smooth pieces.
+  std::string pieces;
+
+  // Of a named function.
+  /// That of its last operand. Outside it, the value is NaN.
+  std::optional<Interval> domain;
+  /// Its zeros, turns and kinks, and where libraries change their method.
+  std::vector<double> hardPlaces;
+  /// IEEE 754 or C says which zero it gives.
+  bool fixesSignOfZero = false;
+
   bool isPeriodic() const { return trait == Trait::Sine || trait == Trait::Cosine || trait == Trait::Tangent; }
   bool isExtremum() const { return role == Role::Maximum || role == Role::Minimum; }
+  /// Whole operands give a whole value.
+  bool keepsWhole() const { return isExact || role == Role::Sum || role == Role::Product; }
   /// "math.exp".
-  std::string fullName() const { return dialect + "." + name; }
+  std::string fullName() const { return isNamedFunction() ? name : dialect + "." + name; }
   bool isMath() const { return dialect == "math"; }
+  bool isArith() const { return dialect == "arith"; }
+  bool isNamedFunction() const { return dialect.empty(); }
   bool isConversion() const { return shape >= Shape::Narrowing; }
   bool takesIntegers() const { return shape == Shape::Integer || shape == Shape::FromInteger; }
   /// As its first operand.
@@ -187,9 +223,14 @@ constexpr double extendedError = 0x1p-60;
 
 /// Those of the math dialect, and then those of arith.
 const std::vector<Op> &allOps();
-/// Null if there is none. The name may carry its dialect.
+/// Those of the ops, and then those of the named functions.
+std::vector<std::string> opNames();
+/// An op or a named function; null if there is none. The name may carry its dialect.
 const Op *opNamed(std::string_view name);
 const Op &findOp(std::string_view name);
+/// What to try, for a name that is near no other.
+constexpr const char *adviceOnOps =
+    "`ulpscope list ops` has them all, and --spec takes a formula or a kernel of your own";
 /// "sin" for "math.sin", and "sincos.cos" for "math.sincos.cos". Any other name stays as it is.
 std::string withoutDialect(const std::string &name);
 
