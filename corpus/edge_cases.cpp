@@ -60,6 +60,16 @@ void addRightAngles(Values &values) {
       addMultiple(powerOfTwo(exponent) + offset);
 }
 
+/// A function with a domain is steep at its ends, so they are neared by halves.
+void addHardPlaces(Values &values, const Op &op) {
+  for (const double place : op.hardPlaces)
+    values.addNumber(place, op.arity == 1 ? 4 : 1);
+  for (int bit = 1; op.domain && op.arity == 1 && bit <= values.format.precision; ++bit) {
+    values.addNumber(op.domain->low + powerOfTwo(-bit));
+    values.addNumber(op.domain->high - powerOfTwo(-bit));
+  }
+}
+
 /// Finds by bisection where a unary op's result overflows, underflows, saturates or leaves its domain.
 void addThresholds(Values &values, const Op &op, const Signature &signature) {
   const Format &format = values.format;
@@ -105,6 +115,9 @@ std::vector<Bits> operandValues(const Op &op, const Signature &signature, const 
     values.addNumber(1, 1);
     for (const double number : {0.5, 2.0, 3.0})
       values.addNumber(number, op.arity < 3 ? 1 : 0);
+    // Three operands would have too many combinations.
+    if (op.arity < 3)
+      addHardPlaces(values, op);
   }
   if (format.isFloat() && op.arity == 2) {
     const double top = format.maxExponent();

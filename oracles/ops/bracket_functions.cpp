@@ -208,6 +208,13 @@ BracketedValue power(const Op &op, X x) {
   return isAlways(3) ? BracketedValue{base * base * base} : fromBatch(op, x);
 }
 
+/// A value that has a bracket is finite.
+BracketedValue classification(const Op &op, X x) {
+  const Format &wide = findFormat("f64");
+  const Bracket ofFinite{booleanFormat().toDouble(op.discrete(op.signature(wide), {wide.nearest(1.0)}))};
+  return {bracketsBy(x[0]->value.count, [&](size_t i) { return choose(x[0]->value.at(i).isKnown(), ofFinite, {}); })};
+}
+
 BracketedValue difference(const Op & /*op*/, X x) { return {x[0]->value - x[1]->value}; }
 BracketedValue product(const Op & /*op*/, X x) { return {x[0]->value * x[1]->value}; }
 BracketedValue quotient(const Op & /*op*/, X x) { return {x[0]->value / x[1]->value}; }

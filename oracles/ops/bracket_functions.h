@@ -19,7 +19,7 @@ namespace brackets {
 using Function = BracketedValue(const Op &op, const BracketOperands &x);
 
 Function sum, difference, product, quotient, fma, negation, magnitude, same, larger, smaller;
-Function exp, expm1, log, log1p, erf, erfc, tanh, power;
+Function exp, expm1, log, log1p, erf, erfc, tanh, power, classification;
 
 /// For an op with a batch function and a known monotony.
 Function fromBatch;
