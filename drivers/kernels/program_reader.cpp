@@ -35,7 +35,7 @@ const Op *rowOf(mlir::OpResult result) {
   const Op *row = stepOpNamed(name.stripDialect());
   if (row == nullptr || row->dialect != name.getDialectNamespace())
     return nullptr;
-  return row->results.empty() ? row : &findOp(row->results.at(result.getResultNumber()));
+  return row->results.empty() ? row : stepOpNamed(row->results.at(result.getResultNumber()));
 }
 
 /// With no operands yet. Nothing if the op has no meaning here.

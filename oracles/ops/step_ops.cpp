@@ -1,5 +1,7 @@
 #include "oracles/ops/step_ops.h"
 
+#include "oracles/ops/named_functions.h"
+
 #include <utility>
 
 namespace ulpscope {
@@ -42,6 +44,41 @@ int scaledByPowerOfTwo(mpfr_ptr out, const BigFloat *x) {
 
 int reciprocal(mpfr_ptr out, const BigFloat *x) { return mpfr_ui_div(out, 1, x[0].get(), MPFR_RNDZ); }
 
+bool dividesByZero(const Signature & /*signature*/, const Input &x) { return x[1] == 0; }
+
+/// The least integer over -1 does not fit.
+bool hasNoSignedQuotient(const Signature &signature, const Input &x) {
+  const Format &type = signedFormat(*signature.result);
+  return x[1] == 0 || (x[0] == type.signBit() && x[1] == type.mask());
+}
+
+/// `direction` is 1 to round up, -1 to round down, and 0 for towards zero.
+Bits signedQuotient(const Operands &x, int direction) {
+  const int sign = (x.signedA() < 0) == (x.signedB() < 0) ? 1 : -1;
+  const bool movesOn = sign == direction && x.signedA() % x.signedB() != 0;
+  return static_cast<Bits>((x.signedA() / x.signedB()) + (movesOn ? direction : 0));
+}
+
+Op division(const char *name, bool isUnsigned, Bits (*function)(const Operands &)) {
+  return {.name = name,
+          .arity = 2,
+          .role = Role::Division,
+          .discrete = onIntegers(function),
+          .undefined = isUnsigned ? dividesByZero : hasNoSignedQuotient,
+          .isPoisonWhereUndefined = true,
+          .isUnsigned = isUnsigned};
+}
+
+Bits highHalf(Wide whole, const Operands &x) { return static_cast<Bits>(whole >> x.type.width); }
+
+/// A step that a derivative takes only where it has no plain value.
+template <typename Failure> Op throwing(const char *name) {
+  return {.name = name,
+          .dialect = "",
+          .exact = [](mpfr_ptr, const BigFloat *) -> int { throw Failure(); },
+          .monotony = Op::Monotony::Everywhere};
+}
+
 // clang-format off
 std::vector<Op> integerRows() {
   using X = const Operands &;
@@ -51,6 +88,21 @@ std::vector<Op> integerRows() {
     {.name = "subi", .arity = 2, .discrete = onIntegers([](X x) { return x.a - x.b; }),
      .unwrapped = [](Wide a, Wide b) { return a - b; }},
     {.name = "muli", .arity = 2, .discrete = onIntegers([](X x) { return x.a * x.b; }), .unwrapped = product},
+    division("divui", true, [](X x) { return x.a / x.b; }),
+    division("ceildivui", true, [](X x) { return (x.a / x.b) + (x.a % x.b != 0 ? 1 : 0); }),
+    division("remui", true, [](X x) { return x.a % x.b; }),
+    division("divsi", false, [](X x) { return signedQuotient(x, 0); }),
+    division("ceildivsi", false, [](X x) { return signedQuotient(x, 1); }),
+    division("floordivsi", false, [](X x) { return signedQuotient(x, -1); }),
+    division("remsi", false, [](X x) { return static_cast<Bits>(x.signedA() % x.signedB()); }),
+    {.name = "addui_extended", .arity = 2, .results = {"addi", "carry"}},
+    {.name = "mului_extended", .arity = 2, .results = {"muli", "high_unsigned"}},
+    {.name = "mulsi_extended", .arity = 2, .results = {"muli", "high_signed"}},
+    {.name = "carry", .arity = 2, .discrete = onIntegers([](X x) { return highHalf(Wide{x.a} + x.b, x); })},
+    {.name = "high_unsigned", .arity = 2, .discrete = onIntegers([](X x) { return highHalf(product(x.a, x.b), x); }),
+     .isUnsigned = true},
+    {.name = "high_signed", .arity = 2,
+     .discrete = onIntegers([](X x) { return highHalf(Wide{x.signedA()} * x.signedB(), x); })},
     {.name = "andi", .arity = 2, .discrete = onIntegers([](X x) { return x.a & x.b; })},
     {.name = "ori", .arity = 2, .discrete = onIntegers([](X x) { return x.a | x.b; })},
     {.name = "xori", .arity = 2, .discrete = onIntegers([](X x) { return x.a ^ x.b; })},
@@ -71,6 +123,7 @@ std::vector<Op> integerRows() {
      .unwrapped = [](Wide a, Wide) { return a; }},
     {.name = "extsi", .discrete = onIntegers([](X x) { return static_cast<Bits>(x.signedA()); })},
     {.name = "index_cast", .discrete = onIntegers([](X x) { return static_cast<Bits>(x.signedA()); })},
+    {.name = "index_castui", .discrete = onIntegers([](X x) { return x.a; }), .isUnsigned = true},
     {.name = "bitcast", .role = Role::Carrier, .discrete = onIntegers([](X x) { return x.a; }), .undefined = isOfNaN,
      .readsEncoding = true},
   };
@@ -86,6 +139,8 @@ std::vector<Op> rows() {
   // Only the instructions of GPUs have these.
   ops.push_back({.name = "ldexp", .dialect = "gpu", .arity = 2, .exact = scaledByPowerOfTwo});
   ops.push_back({.name = "rcp", .dialect = "gpu", .exact = reciprocal});
+  ops.insert(ops.end(), {throwing<Kink>("kink"), throwing<NoAnswer>("no_answer"), throwing<Undecided>("undecided")});
+  std::ranges::copy(helperFunctions(), std::back_inserter(ops));
   for (Op &op : ops)
     op.isOnlyAStep = true;
   return ops;
@@ -97,6 +152,8 @@ bool keepsPromises(const Step &step, const Operands &x, Bits result) {
     return false;
   if (promises.noUnsignedWrap && step.op->unwrapped(x.a, x.b) != result)
     return false;
+  if (promises.isExact && step.op->role == Role::Division)
+    return ((result * x.b) & x.type.mask()) == x.a;
   return !promises.isExact || ((x.a >> x.b) << x.b) == x.a;
 }
 
