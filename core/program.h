@@ -38,6 +38,8 @@ struct Step {
   /// Of an argument: which one it is.
   size_t argument = 0;
   Bits constant = 0;
+  /// The digits of a formula's constant, if no f64 holds it. Then `constant` is the nearest.
+  std::string literal;
   /// Of a comparison.
   Predicate predicate = Predicate::Never;
   Signedness signedness = Signedness::Neither;

@@ -32,7 +32,7 @@ template <typename Archive> void load(Archive &archive, Tally &tally) {
 ULPSCOPE_MESSAGE(Range, low, high)
 ULPSCOPE_MESSAGE(Signature, operands, result)
 ULPSCOPE_MESSAGE(Promises, noNaN, noInfinity, noSignedZeros, noSignedWrap, noUnsignedWrap, isExact)
-ULPSCOPE_MESSAGE(Step, kind, op, operands, type, argument, constant, predicate, signedness, rounding, promises)
+ULPSCOPE_MESSAGE(Step, kind, op, operands, type, argument, constant, literal, predicate, signedness, rounding, promises)
 ULPSCOPE_MESSAGE(Port, kind, type, format, shape, operand, holdsResult)
 ULPSCOPE_MESSAGE(WrittenKernel, text, ports, returnsResult, isAligned, obstacle)
 ULPSCOPE_MESSAGE(Lifting, text, passes, output, operands)

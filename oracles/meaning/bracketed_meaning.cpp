@@ -7,8 +7,11 @@ namespace ulpscope {
 namespace {
 
 /// Integers too are brackets, where a double holds them.
-Bracket bracketOf(const Format &format, Bits bits) {
-  return format.isFloat() || format.width <= 32 ? Bracket::exactly(format.toDouble(bits)) : Bracket();
+Bracket bracketOf(const Step &constant) {
+  const double value = constant.type->toDouble(constant.constant);
+  if (!constant.literal.empty())
+    return Bracket::between(value, value, 0);
+  return constant.type->isFloat() || constant.type->width <= 32 ? Bracket::exactly(value) : Bracket();
 }
 
 /// The kind of value: a slice of brackets.
@@ -19,7 +22,7 @@ struct BracketSlices {
   Value argument(X x) const { return {slices::exactly(arguments[x.step().argument], count)}; }
 
   Value constant(X x) const {
-    Brackets all = repeated(bracketOf(*x.step().type, x.step().constant), sliceSize);
+    Brackets all = repeated(bracketOf(x.step()), sliceSize);
     all.count = count;
     return {all};
   }

@@ -76,13 +76,7 @@ void reach(Enclosure &enclosure, BigFloat value) {
   enclosure.isPoint = false;
 }
 
-Enclosure atCorner(const Op &op, std::span<const Enclosure *const> operands, unsigned corner, mpfr_prec_t precision) {
-  std::vector<BigFloat> values;
-  values.reserve(operands.size());
-  for (const Enclosure *operand : operands)
-    values.push_back((corner >> values.size() & 1) != 0 ? operand->high : operand->low);
-  BigFloat value(precision);
-  const int ternary = op.exact(value.get(), values.data());
+Enclosure aroundRounded(const BigFloat &value, int ternary) {
   Enclosure result{value, value, ternary == 0};
   if (ternary < 0)
     mpfr_nextabove(result.high.get());
@@ -91,12 +85,28 @@ Enclosure atCorner(const Op &op, std::span<const Enclosure *const> operands, uns
   return result;
 }
 
+Enclosure atCorner(const Op &op, std::span<const Enclosure *const> operands, unsigned corner, mpfr_prec_t precision) {
+  std::vector<BigFloat> values;
+  values.reserve(operands.size());
+  for (const Enclosure *operand : operands)
+    values.push_back((corner >> values.size() & 1) != 0 ? operand->high : operand->low);
+  BigFloat value(precision);
+  const int ternary = op.exact(value.get(), values.data());
+  return aroundRounded(value, ternary);
+}
+
 } // namespace
 
 Enclosure Enclosure::of(const Format &format, Bits bits) {
   BigFloat value;
   value.assign(format, bits);
   return {value, value};
+}
+
+Enclosure Enclosure::of(const std::string &digits, mpfr_prec_t precision) {
+  BigFloat value(precision);
+  const int ternary = mpfr_strtofr(value.get(), digits.c_str(), nullptr, 0, MPFR_RNDZ);
+  return aroundRounded(value, ternary);
 }
 
 void Enclosure::copyTo(Ball &out, mpfr_prec_t precision) const {

@@ -24,6 +24,7 @@ struct Enclosure {
   static constexpr mpfr_prec_t tightBits = 1500;
 
   static Enclosure of(const Format &format, Bits bits);
+  static Enclosure of(const std::string &digits, mpfr_prec_t precision);
 
   /// Its own ball if it has one, and otherwise one around its ends.
   void copyTo(Ball &out, mpfr_prec_t precision) const;

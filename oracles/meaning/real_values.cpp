@@ -72,7 +72,16 @@ public:
       : branches(branches), arguments(arguments), precision(precision) {}
 
   Value argument(X x) const { return Enclosure{arguments[x.step().argument], arguments[x.step().argument]}; }
-  static Value constant(X x) { return Enclosure::of(*x.step().type, x.step().constant); }
+  Value constant(X x) {
+    const Step &step = x.step();
+    if (step.literal.empty())
+      return Enclosure::of(*step.type, step.constant);
+    const Enclosure value = Enclosure::of(step.literal, precision);
+    // 1.000…01 is as near to 1 as it has digits, and a digit has at most 4 bits.
+    reach = std::max({reach, reachOf(value), 4 * std::ssize(step.literal)});
+    return value;
+  }
+
   static Value copy(X x) { return x[0]; }
 
   static Value select(X x) {
