@@ -5,7 +5,10 @@
 
 namespace ulpscope {
 
-/// Its steps and constants are f64. Throws `UserError`.
-Program parseFormula(const std::string &text);
+/// The tables' own formulas may also call the rows that are only steps.
+enum class Author : uint8_t { Tables, User };
+
+/// Throws `UserError`, with the column of the mistake.
+Program parseFormula(std::string_view text, Author author = Author::Tables);
 
 } // namespace ulpscope
