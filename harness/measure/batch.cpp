@@ -5,6 +5,26 @@
 #include "oracles/blocks/block_loops.h"
 
 namespace ulpscope {
+namespace {
+
+/// Code may trap where an integer op is undefined. Such an input is not judged, so a harmless one takes its place.
+/// Empty for a meaning that has no such inputs.
+std::vector<Input> withoutTraps(const Op &meaning, const Signature &signature, std::span<const Input> inputs) {
+  const bool isOfIntegers = meaning.shape == Op::Shape::Integer && meaning.undefined != nullptr;
+  if (!isOfIntegers && !meaning.mayTrap)
+    return {};
+  Input ones{};
+  std::ranges::transform(signature.operands, ones.begin(),
+                         [](const Format *format) { return format->isFloat() ? format->nearest(1) : 1; });
+  const auto traps = [&](const Input &input) {
+    return isOfIntegers ? meaning.undefined(signature, input) : meaning.mayTrap(input);
+  };
+  std::vector<Input> harmless(inputs.size());
+  std::ranges::replace_copy_if(inputs, harmless.begin(), traps, ones);
+  return harmless;
+}
+
+} // namespace
 
 Batch::Batch(const Reference &reference, size_t capacity, Activity activity)
     : meaning(reference.op()), signature(reference.signature()), activity(activity), capacity(capacity) {
@@ -15,17 +35,13 @@ Batch::Batch(const Reference &reference, size_t capacity, Activity activity)
 void Batch::load(std::span<const Input> inputs, size_t granule) {
   ensure(inputs.size() <= capacity && granule <= padding, "a batch has room for its inputs");
   loaded = inputs.size();
-  // An integer op may trap where it is undefined. Such an input is not judged, so a harmless one takes its place.
-  const bool mayTrap = meaning.shape == Op::Shape::Integer && meaning.undefined != nullptr;
+  const std::vector<Input> replaced = withoutTraps(meaning, signature, inputs);
+  if (!replaced.empty())
+    inputs = replaced;
   for (size_t operand = 0; operand < columns.size() && loaded != 0; ++operand) {
     columns[operand].fill(loaded, [inputs, operand](size_t i) { return inputs[i][operand]; });
     for (size_t i = loaded; i < loaded + granule; ++i)
       columns[operand].set(i, inputs.back()[operand]);
-    if (mayTrap)
-      columns[operand].fill(loaded + granule, [&](size_t i) {
-        const Input &input = inputs[std::min(i, loaded - 1)];
-        return meaning.undefined(signature, input) ? 1 : input[operand];
-      });
   }
 }
 

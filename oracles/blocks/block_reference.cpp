@@ -31,7 +31,7 @@ bool BlockReference::serves(const Reference &reference) {
   const Format *single = &findFormat("f32");
   if (reference.mode() != OracleMode::Auto || signature.operands != std::vector{single})
     return false;
-  if (op.monotony == Op::Monotony::Unknown)
+  if (op.monotony == Op::Monotony::Unknown || !reference.roundsToNearestEven())
     return false;
   return (signature.result->isBoolean() && op.shape == Op::Shape::Classification) ||
          (signature.result == single && op.batch != nullptr);

@@ -120,7 +120,6 @@ auto refine(const RealProgram &program, const BigFloat *arguments, mpfr_prec_t p
 Op meaningOverReals(const Program &program, const Signature &signature, Rounding rounding) {
   Op meaning;
   const auto real = std::make_shared<const RealProgram>(program);
-  meaning.takesRoundingMode = true;
   if (signature.result->isFloat()) {
     meaning.exact = [real, destination = Destination{signature.result, rounding}](mpfr_ptr out, const BigFloat *x) {
       const auto conclude = [&](const Enclosure &value, bool isOneNumber) {

@@ -26,7 +26,7 @@ double Reference::absoluteError(const Input &input, const Expected &expected, Bi
   try {
     for (const mpfr_prec_t precision : precisions) {
       BigFloat exact(precision);
-      const bool isExact = evaluate(input, exact);
+      const bool isExact = evaluate(input, exact, expected.isFromBelow);
       error = mpfr_get_d(distance(exact, value).get(), MPFR_RNDN);
       const double doubt = std::ldexp(1.0, expected.unitExponent + format.precision - static_cast<int>(precision));
       if (isExact || error > doubt * 0x1p64 || doubt == 0 || error + doubt < floor)
@@ -56,7 +56,7 @@ bool Reference::isClose(const Input &input, const Expected &expected, Bits got, 
     if (expected.isClamped || (expected.doubt == 0 && expected.offset == 0))
       exact.assign(format, expected.want);
     else
-      evaluate(input, exact);
+      evaluate(input, exact, expected.isFromBelow);
     BigFloat limit(2 * precisions.back());
     mpfr_mul_d(limit.get(), exact.get(), relative, MPFR_RNDZ);
     mpfr_abs(limit.get(), limit.get(), MPFR_RNDZ);

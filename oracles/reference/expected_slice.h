@@ -36,8 +36,9 @@ struct ExpectedSlice {
   static constexpr uint64_t clamped = 16;
   static constexpr uint64_t poison = 32;
   static constexpr uint64_t eitherZero = 64;
+  static constexpr uint64_t kink = 128;
   /// Only while the reference works: the vector loops have left this place to it.
-  static constexpr uint64_t unsettled = 128;
+  static constexpr uint64_t unsettled = 256;
 
   Region regionAt(size_t i) const { return (marks[i] & subnormal) != 0 ? Region::Subnormal : Region::Normal; }
 
@@ -51,6 +52,7 @@ struct ExpectedSlice {
             .undecided = (marks[i] & undecided) != 0,
             .isPoison = (marks[i] & poison) != 0,
             .isEitherZero = (marks[i] & eitherZero) != 0,
+            .isKink = (marks[i] & kink) != 0,
             .fromMpfr = (marks[i] & fromMpfr) != 0,
             .isClamped = (marks[i] & clamped) != 0};
   }
@@ -63,7 +65,7 @@ struct ExpectedSlice {
     marks[i] = (expected.region == Region::Subnormal ? subnormal : 0) | (expected.skipped ? skipped : 0) |
                (expected.undecided ? undecided : 0) | (expected.fromMpfr ? fromMpfr : 0) |
                (expected.isClamped ? clamped : 0) | (expected.isPoison ? poison : 0) |
-               (expected.isEitherZero ? eitherZero : 0);
+               (expected.isEitherZero ? eitherZero : 0) | (expected.isKink ? kink : 0);
   }
 
   Slice<Bits> want;

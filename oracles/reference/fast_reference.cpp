@@ -98,15 +98,20 @@ std::optional<Expected> Reference::fromSlice(size_t place) const {
   }
   if (isRegular(estimate.head))
     return fromEstimate(estimate);
+  // What an overflow or a vanishing value gives, and the sign of a cancelled sum, depend on the mode.
+  if (!roundsToNearestEven() && !std::isnan(estimate.head))
+    return std::nullopt;
   return estimate.head == 0 && estimate.high > 0 ? vanishing(estimate.head) : exactly(estimate.head);
 }
 
 std::optional<Expected> Reference::fromExtended(long double value) const {
   const Format &format = *formats.result;
   const auto head = static_cast<double>(value);
+  const long double vanishingBelow = format.width == 64 ? vanishingInDouble : leastSplitValue;
+  if (!roundsToNearestEven() && (std::isinf(head) || std::abs(value) <= leastSplitValue))
+    return std::nullopt;
   if (std::isnan(head) || std::abs(value) > beyondDouble)
     return exactly(head);
-  const long double vanishingBelow = format.width == 64 ? vanishingInDouble : leastSplitValue;
   if (std::abs(value) <= vanishingBelow)
     return value == 0 && !meaning.neverZero ? std::nullopt : vanishing(head);
   if (std::isinf(head))
@@ -118,11 +123,21 @@ std::optional<Expected> Reference::fromExtended(long double value) const {
       Estimate::around(liftedHead, static_cast<double>(lifted - liftedHead) / liftedHead, extendedError), lift);
 }
 
+bool Reference::tellsSide(const Estimate &estimate, double offset, double doubt) const {
+  if (estimate.low == estimate.high)
+    return true;
+  const Format &format = *formats.result;
+  const bool isOneSided = estimate.low >= 0 || estimate.high <= 0;
+  const bool isNearHead = std::max(-estimate.low, estimate.high) < powerOfTwo(-format.precision - 2);
+  const bool hugsHead =
+      isOneSided && isNearHead && offset != 0 && format.toDouble(format.nearest(estimate.head)) == estimate.head;
+  return !isToNearest(rounding) && (std::abs(offset) > doubt || hugsHead);
+}
+
 std::optional<Expected> Reference::fromEstimate(const Estimate &estimate, int lift) const {
   const RoundedEstimate nearest =
       roundEstimate(estimate, formats.result->minExponent() + lift, formats.result->fractionBits());
-  const bool isExact = estimate.low == estimate.high;
-  if (std::isnan(nearest.doubt) || (!isExact && rounding != Rounding::NearestEven))
+  if (std::isnan(nearest.doubt) || (!roundsToNearestEven() && !tellsSide(estimate, nearest.offset, nearest.doubt)))
     return std::nullopt;
   const bool negative = std::signbit(estimate.head);
   return rounded(negative, nearest.units,

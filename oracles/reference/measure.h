@@ -35,6 +35,10 @@ struct Expected {
   bool isPoison = false;
   /// `want` is a zero, and the other one is as right.
   bool isEitherZero = false;
+  /// Skipped until a result chooses between two one-sided derivatives. `want` is the one from above.
+  bool isKink = false;
+  /// The one from below was chosen.
+  bool isFromBelow = false;
   bool fromMpfr = false;
   /// It overflowed to the largest value, or fell below a format with no zero. Then `want` stands for the exact value.
   bool isClamped = false;

@@ -70,8 +70,6 @@ Reference::Reference(Op op, Signature signature, OracleMode mode, Rounding round
   if (meaning.exactIn != nullptr)
     meaning.exact = std::bind_front(meaning.exactIn, formats);
   ensure(meaning.exact || meaning.discrete, "an op has a meaning");
-  ensure(rounding == Rounding::NearestEven || meaning.takesRoundingMode,
-         "only an op that takes a rounding mode has one");
 }
 
 Expected Reference::exactly(double value) const {
@@ -92,6 +90,8 @@ Expected Reference::settle(const Input &input, const std::optional<Expected> &kn
     expected = fromDiscrete(input);
   else
     expected = known ? *known : fromMpfrOnce(input);
+  if (expected.isKink)
+    expected = {.want = expected.want, .skipped = true, .isKink = true};
   addOperandFacts(input, expected);
   return expected;
 }
@@ -167,21 +167,38 @@ void Reference::addOperandFacts(const Input &input, Expected &expected) const {
     expected.skipped = true;
     expected.undecided = false;
     expected.isPoison = false;
+    expected.isKink = false;
   }
 }
 
-bool Reference::evaluateWithSign(const Input &input, BigFloat &out) {
+bool Reference::evaluateWithSign(const Input &input, BigFloat &out, bool isFromBelow) {
   ++calls;
+  hasMetKink = false;
   for (size_t i = 0; i < formats.arity(); ++i)
     operands[i].assign(*formats.operands[i], input[i]);
-  const int ternary = meaning.exact(out.get(), operands.data());
+  int ternary = 0;
+  try {
+    ternary = meaning.exact(out.get(), operands.data());
+  } catch (const Kink &) {
+    hasMetKink = true;
+    ternary = (isFromBelow ? meaning.exactFromBelow : meaning.exactFromAbove)(out.get(), operands.data());
+  }
   out.roundToOdd(ternary);
+  if (rounding == Rounding::Downward && meaning.role == Op::Role::Sum && mpfr_zero_p(out.get()))
+    signCancelledSum(out);
   return ternary == 0;
 }
 
-bool Reference::evaluate(const Input &input, BigFloat &out) {
+void Reference::signCancelledSum(BigFloat &zero) {
+  for (BigFloat *term : {operands.data(), &operands[formats.arity() - 1]})
+    mpfr_neg(term->get(), term->get(), MPFR_RNDN);
+  meaning.exact(zero.get(), operands.data());
+  mpfr_neg(zero.get(), zero.get(), MPFR_RNDN);
+}
+
+bool Reference::evaluate(const Input &input, BigFloat &out, bool isFromBelow) {
   try {
-    return evaluateWithSign(input, out);
+    return evaluateWithSign(input, out, isFromBelow);
   } catch (const EitherZero &) {
     mpfr_set_zero(out.get(), 1);
     return true;
@@ -194,14 +211,18 @@ BigFloat Reference::exactValue(const Input &input, mpfr_prec_t precision) {
   return value;
 }
 
-Expected Reference::fromMpfr(const Input &input) {
+Expected Reference::fromMpfr(const Input &input, bool isFromBelow) {
+  Expected expected;
   try {
-    return unlessUnanswered(*formats.result, [&] { return fromWorkingValue(evaluateWithSign(input, working)); });
+    expected = unlessUnanswered(*formats.result,
+                                [&] { return fromWorkingValue(evaluateWithSign(input, working, isFromBelow)); });
   } catch (const EitherZero &) {
-    Expected zero = exactly(0);
-    zero.isEitherZero = true;
-    return zero;
+    expected = exactly(0);
+    expected.isEitherZero = true;
   }
+  expected.isKink = hasMetKink;
+  expected.isFromBelow = isFromBelow;
+  return expected;
 }
 
 Expected Reference::fromMpfrOnce(const Input &input) {
@@ -218,22 +239,48 @@ Expected Reference::fromMpfrOnce(const Input &input) {
 
 bool Reference::dependsOn(const Expected &expected, Bits got) const {
   if (expected.skipped)
-    return expected.undecided;
+    return expected.undecided || expected.isKink;
   const Format &format = *formats.result;
   if (!format.isFloat() || got != (expected.want ^ format.signBit()))
     return false;
-  return expected.isEitherZero || meaning.hasEitherSign;
+  return expected.isEitherZero || meaning.hasEitherSign ||
+         (meaning.hasEitherZero && format.isZero(expected.want) && format.isZero(got));
 }
 
 Expected Reference::decideFor(const Input &input, const Expected &expected, Bits got) {
   if (!dependsOn(expected, got))
     return expected;
+  if (expected.isKink)
+    return decideKink(input, got);
   if (expected.undecided)
     return decideDoubt(input, expected, got);
   Expected decided = expected;
-  if (expected.isEitherZero || meaning.hasEitherSign(formats, input))
+  const bool isOpenZero = expected.isEitherZero || (meaning.hasEitherZero && formats.result->isZero(got));
+  if (isOpenZero || meaning.hasEitherSign(formats, input))
     decided.want = got;
   return decided;
+}
+
+Expected Reference::decideKink(const Input &input, Bits got) {
+  const Format &format = *formats.result;
+  std::array sides{fromMpfr(input, false), fromMpfr(input, true)};
+  for (Expected &side : sides) {
+    side.isKink = false;
+    side.fromMpfr = true;
+    if (format.isZero(side.want) && format.isZero(got))
+      side.want = got;
+    addOperandFacts(input, side);
+  }
+  // The result itself, then a side that may be, then the nearer one, and last a side that has no derivative.
+  const auto rank = [&](const Expected &side) {
+    if (side.skipped)
+      return std::pair(side.undecided ? 1 : 4, 0.0);
+    if (specialMismatch(format, got, side.want))
+      return std::pair(3, 0.0);
+    return got == side.want ? std::pair(0, 0.0)
+                            : std::pair(2, std::abs(format.toDouble(got) - format.toDouble(side.want)));
+  };
+  return std::ranges::min(sides, {}, rank);
 }
 
 Expected Reference::decideDoubt(const Input &input, const Expected &undecided, Bits got) {
@@ -249,6 +296,11 @@ Expected Reference::decideDoubt(const Input &input, const Expected &undecided, B
       addOperandFacts(input, ends.back());
     }
   }
+  if (hasMetKink)
+    return undecided;
+  for (Expected &end : ends)
+    if (meaning.hasEitherZero && formats.result->isZero(end.want))
+      end.want = formats.result->isZero(got) ? got : 0;
   if (ends.empty() || !judgeAlike(*formats.result, ends[0], ends[1], got))
     return undecided;
   // The value hugs a number of the type, and is most likely that number, which belongs to the outer end's region.
@@ -281,8 +333,12 @@ double Reference::figure(const Input &input, Expected &expected, Bits got) {
   if (expected.isClamped)
     return keptFigure(roughError(*formats.result, expected, got));
   if (!bounds.certain() && !expected.fromMpfr) {
+    const Bits decided = expected.want;
     expected = fromMpfr(input);
     expected.fromMpfr = true;
+    // It may be the other zero, which is as right.
+    if (formats.result->isZero(decided))
+      expected.want = decided;
     addOperandFacts(input, expected);
     bounds = figureBounds(*formats.result, expected, got);
   }
@@ -298,7 +354,8 @@ double Reference::exactFigure(const Input &input, const Expected &expected, Bits
   // Rounding to odd decides the figure if got ± (a tie between figures) is representable at the working precision.
   const double value = formats.result->toDouble(got);
   const bool farBelow = value != 0 && std::ilogb(value) < expected.unitExponent - 8;
-  const BigFloat exact = exactValue(input, farBelow ? wholeRangePrecision : 192);
+  BigFloat exact(farBelow ? wholeRangePrecision : 192);
+  evaluate(input, exact, expected.isFromBelow);
   BigFloat error(53);
   error.roundToOdd(mpfr_sub_d(error.get(), exact.get(), value, MPFR_RNDZ));
   mpfr_mul_2si(error.get(), error.get(), -expected.unitExponent, MPFR_RNDZ);

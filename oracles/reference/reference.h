@@ -22,6 +22,7 @@ public:
   const Op &op() const { return meaning; }
   const Signature &signature() const { return formats; }
   OracleMode mode() const { return oracle; }
+  bool roundsToNearestEven() const { return rounding == Rounding::NearestEven; }
   /// No correctly rounded result is further off, in ULP.
   double roundingError() const { return isToNearest(rounding) ? 0.5 : 1; }
   /// How many evaluations have gone to MPFR.
@@ -56,6 +57,8 @@ private:
   /// For an input of the slice, whatever its estimate.
   std::optional<Expected> fromSlice(size_t place) const;
   std::optional<Expected> fromExtended(long double value) const;
+  /// Whether it says on which side of the nearest number of the type the value lies.
+  bool tellsSide(const Estimate &estimate, double offset, double doubt) const;
   /// The estimate is of the value times 2^lift.
   std::optional<Expected> fromEstimate(const Estimate &estimate, int lift = 0) const;
   /// For a value that is not zero, and so small that it changes no figure.
@@ -65,7 +68,7 @@ private:
   Expected exactly(double value) const;
   /// `known` is what a fast reference says.
   Expected settle(const Input &input, const std::optional<Expected> &known);
-  Expected fromMpfr(const Input &input);
+  Expected fromMpfr(const Input &input, bool isFromBelow = false);
   /// The same, but zeros, infinities and NaNs, which samples repeat, are worked out once for an op of one operand.
   Expected fromMpfrOnce(const Input &input);
   Expected fromDiscrete(const Input &input) const;
@@ -73,10 +76,13 @@ private:
   Expected fromWorkingValue(bool isExact);
   /// From `expected`, which is of the value whose nearest is `units` ulps from zero.
   Expected rounded(bool negative, uint64_t units, Expected expected) const;
-  /// Returns whether `out` is exact.
-  bool evaluate(const Input &input, BigFloat &out);
+  /// Returns whether `out` is exact. `isFromBelow` says which derivative is meant at a kink.
+  bool evaluate(const Input &input, BigFloat &out, bool isFromBelow = false);
   /// The same, but it lets `EitherZero` pass.
-  bool evaluateWithSign(const Input &input, BigFloat &out);
+  bool evaluateWithSign(const Input &input, BigFloat &out, bool isFromBelow);
+  /// IEEE 754 makes x - x negative when it rounds downward, and MPFR is asked to round towards zero.
+  void signCancelledSum(BigFloat &zero);
+  Expected decideKink(const Input &input, Bits got);
   Expected decideDoubt(const Input &input, const Expected &undecided, Bits got);
   void addOperandFacts(const Input &input, Expected &expected) const;
   double exactFigure(const Input &input, const Expected &expected, Bits got);
@@ -91,6 +97,8 @@ private:
   bool usesBatch;
 
   uint64_t calls = 0;
+  /// Of the latest evaluation.
+  bool hasMetKink = false;
   std::array<BigFloat, maxOperands> operands;
   BigFloat working;
   /// Scratch space, which copies may share.
