@@ -11,14 +11,31 @@ constexpr std::array statusNames{"measured", "unsupported", "unavailable", "fail
 
 } // namespace
 
+std::string CellName::givenName() const {
+  return device.starts_with(namedOutside) ? device.substr(namedOutside.size()) : "";
+}
+
 std::string CellName::opLabel() const {
-  const std::string &variant = result.empty() ? rounding : result;
-  return variant.empty() ? op : op + "." + variant;
+  std::string label = op;
+  for (const std::string &variant : {result, derivative ? fmt::format("d{}", *derivative) : "", rounding})
+    label += variant.empty() ? "" : "." + variant;
+  return label;
 }
 
 std::string CellName::typeLabel() const { return to.empty() ? type : type + "→" + to; }
 
 std::string CellName::label() const { return fmt::format("{} {} {} on {}", opLabel(), typeLabel(), lowering, device); }
+
+KernelFile Spec::file() const {
+  const std::string_view extension = ".mlir";
+  if (text.ends_with(extension))
+    return {.path = text};
+  const size_t start = text.rfind(".mlir:");
+  if (start == std::string::npos)
+    return {};
+  const size_t end = start + extension.size();
+  return {.path = text.substr(0, end), .function = text.substr(end + 1)};
+}
 
 void Cell::takeKernelAsCode() {
   if (meaning.kernel.path.empty() || code.isOutside())
@@ -35,12 +52,13 @@ CellName Cell::name() const {
           .lowering = code.lowering,
           .device = device.name,
           .to = std::string(meaning.to != nullptr ? meaning.to->name : ""),
-          .rounding = meaning.rounding ? roundingName(*meaning.rounding) : ""};
+          .rounding = meaning.rounding ? roundingName(*meaning.rounding) : "",
+          .derivative = meaning.derivative};
 }
 
 std::string Cell::command(const std::string &verb, const std::vector<std::string> &operands) const {
   std::vector<std::string> arguments{"ulpscope", verb};
-  if (!meaning.isOwn())
+  if (meaning.hasRow())
     arguments.push_back(meaning.op);
   arguments.insert(arguments.end(), operands.begin(), operands.end());
   arguments.insert(arguments.end(), {"--type", type(), "--lowering", code.lowering, "--device", device.name});

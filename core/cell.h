@@ -16,11 +16,15 @@ struct CellName {
   std::string type;
   std::string lowering;
   std::string device;
-  /// Of a conversion: its result type, and any rounding mode.
+  /// Of a conversion: its result type.
   std::string to;
   std::string rounding;
+  /// The operand by which the op is differentiated, if it is.
+  std::optional<size_t> derivative;
 
-  /// "tanh", "sincos.cos" or "truncf.downward".
+  /// That of outside code which its user has named; otherwise empty.
+  std::string givenName() const;
+  /// "tanh", "sincos.cos", "truncf.downward" or "gelu.d0".
   std::string opLabel() const;
   /// "f32", or "f32→bf16".
   std::string typeLabel() const;
@@ -30,23 +34,44 @@ struct CellName {
   auto operator<=>(const CellName &) const = default;
 };
 
-/// `@NAME` stands for the meaning of a user's function, where an op's name could.
+/// The device of outside code that has a name is this and then the name.
+constexpr std::string_view namedOutside = "outside:";
+
+/// `@NAME` stands for the meaning of a user's function, and `@TEXT` for a formula, where an op's name could.
 inline bool namesOwnMeaning(std::string_view op) { return op.starts_with('@'); }
+
+/// A meaning that `--spec` gives.
+struct Spec {
+  /// A formula, or `FILE.mlir[:FUNC]`. Empty if there is none.
+  std::string text;
+  /// What that held when the cell was selected. It is not stored.
+  Program program;
+
+  /// With an empty path for a formula.
+  KernelFile file() const;
+  auto operator<=>(const Spec &) const = default;
+};
 
 /// What should come out.
 struct Meaning {
-  /// A row of the table of ops, or `@NAME`.
+  /// An op, a named function, or `@NAME`.
   std::string op;
   /// Which result, where there are several; otherwise empty.
   std::string result;
-  /// Of a conversion: its result type, and its rounding mode if it names one.
+  /// Of a conversion: its result type.
   const Format *to = nullptr;
+  /// Of a conversion that names one, or of outside code.
   std::optional<Rounding> rounding;
   /// The function that `@NAME` stands for. Beside an op, it only gives outside code its types.
   KernelFile kernel;
   std::optional<Reading> reading;
+  Spec spec;
+  std::optional<size_t> derivative;
 
-  bool isOwn() const { return namesOwnMeaning(op); }
+  /// Whether `op` names a row of a table.
+  bool hasRow() const { return !namesOwnMeaning(op); }
+  /// Whether it is that of `kernel`.
+  bool isOwn() const { return !hasRow() && spec.text.empty(); }
   auto operator<=>(const Meaning &) const = default;
 };
 

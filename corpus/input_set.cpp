@@ -48,7 +48,7 @@ InputSet::InputSet(const Op &meaning, const Format &type, const InputRequest &re
     : InputSet(meaning, meaning.signature(type), request) {}
 
 InputSet::InputSet(const Cell &cell, const InputRequest &request)
-    : InputSet(meaningOf(cell.meaning), cell.signature, request, cell.code.constants, cell.meaning.op,
+    : InputSet(meaningOf(cell), cell.signature, request, cell.code.constants, cell.meaning.op,
                cell.kernelFile().content.ownInputs) {}
 
 bool InputSet::isInDomains(const Input &input) const {

@@ -17,7 +17,7 @@ Build::Build(Compiler &compiler, const Cell &cell)
 
 bool Build::isOfArith() const {
   const Op *op = opNamed(cell.meaning.op);
-  return op != nullptr && !op->isMath();
+  return op != nullptr && op->isArith();
 }
 
 bool Build::isSubject(const OpUse &op) const {

@@ -104,12 +104,13 @@ KernelSource kernelSource(const Cell &cell) {
     source.isModule = findLowering(cell.code.lowering).takesPipeline && !written.text.empty();
     source.text = source.isModule ? written.text : cell.code.kernel().source;
   }
-  if (cell.code.isKernel() || cell.meaning.isOwn())
+  if (cell.code.isKernel() || !cell.meaning.hasRow())
     return source;
   const Op &op = findOp(cell.meaning.op);
   source.resultCount = std::max<size_t>(op.results.size(), 1);
   source.resultIndex = std::ranges::find(op.results, cell.meaning.result) - op.results.begin();
-  source.text = functionText(cell, source);
+  if (!cell.code.isOutside())
+    source.text = functionText(cell, source);
   return source;
 }
 

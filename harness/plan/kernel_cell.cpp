@@ -13,16 +13,6 @@
 namespace ulpscope {
 namespace {
 
-std::vector<UserKernel> readKernels(const Cell &common) {
-  const KernelFile &file = common.meaning.kernel;
-  // MLIR's parser recurses, and a file can be nested deeply enough to crash it.
-  const Reply<std::vector<UserKernel>> reply =
-      isolated([&](Workspace &workspace) { return readUserKernels(workspace.compiler, file, common.code.fastmath); });
-  if (reply.stop)
-    throw UserError("{}:1: MLIR cannot read this file: {}", file.path, reply.stop->reason);
-  return reply.value;
-}
-
 void requireFitsFlags(const UserKernel &kernel, const Selection &selection) {
   const Code &code = selection.common.code;
   if (!code.constants.empty() || (!code.vector.empty() && code.vector != kernel.vector))
@@ -33,6 +23,13 @@ void requireFitsFlags(const UserKernel &kernel, const Selection &selection) {
     throw UserError("{}: this kernel takes {}, not {}", kernel.place, type, joined(types, ","));
   if (!code.pipeline.empty() && !kernel.written.obstacle.empty())
     throw UserError("{}: --pipeline {}", kernel.place, kernel.written.obstacle);
+}
+
+/// The flags that all of a kernel's steps have hold for the meaning that it is judged against.
+void takeSharedFastmath(Cell &cell) {
+  for (const std::string &flag : cell.meaning.kernel.content.sharedFastmath)
+    if (!cell.code.hasFastmath(flag))
+      cell.code.fastmath = parseFastmath(joined(cell.code.fastmath, ",") + "," + flag);
 }
 
 /// The selection's common cell is the kernel's, for this one of its results.
@@ -48,10 +45,7 @@ Cell judgedAgainst(const Op &op, size_t result, size_t results, Selection select
                     wanted);
   const Format &type = *kernel.signature.operands[0];
   cell.signature = withSigns(op.name, kernel.signature);
-  // The kernel's own flags and rounding mode hold for the op that it stands for.
-  for (const std::string &flag : kernel.sharedFastmath)
-    if (!cell.code.hasFastmath(flag))
-      cell.code.fastmath = parseFastmath(joined(cell.code.fastmath, ",") + "," + flag);
+  // The kernel's own rounding mode holds for the op that it stands for.
   if (const Rounding last = finalRoundingOf(kernel.program);
       selection.roundings.empty() && last != Rounding::NearestEven)
     selection.roundings = {roundingName(last)};
@@ -68,12 +62,6 @@ Cell judgedAgainst(const Op &op, size_t result, size_t results, Selection select
   if (!op.results.empty())
     cell.meaning.result = op.results[result];
   return op.isConversion() ? *conversion : cell;
-}
-
-/// One for all the results of a function.
-Reading defaultReadingOf(const std::vector<UserKernel> &kernels) {
-  const auto isStepwise = [](const UserKernel &kernel) { return defaultReading(kernel) == Reading::Stepwise; };
-  return std::ranges::any_of(kernels, isStepwise) ? Reading::Stepwise : Reading::Reals;
 }
 
 /// In the linked MLIR, so that every build is measured under the same lowering.
@@ -93,31 +81,58 @@ bool takes(const Lowering &lowering, Cell cell, Compiler &compiler) {
 
 } // namespace
 
+std::vector<UserKernel> readKernels(const KernelFile &file, const std::vector<std::string> &fastmath) {
+  // MLIR's parser recurses, and a file can be nested deeply enough to crash it.
+  const Reply<std::vector<UserKernel>> reply =
+      isolated([&](Workspace &workspace) { return readUserKernels(workspace.compiler, file, fastmath); });
+  if (reply.stop)
+    throw UserError("{}:1: MLIR cannot read this file: {}", file.path, reply.stop->reason);
+  return reply.value;
+}
+
+Reading defaultReadingOf(const std::vector<UserKernel> &kernels) {
+  const auto isStepwise = [](const UserKernel &kernel) { return defaultReading(kernel) == Reading::Stepwise; };
+  return std::ranges::any_of(kernels, isStepwise) ? Reading::Stepwise : Reading::Reals;
+}
+
+std::vector<Cell> cellsOfKernel(const Selection &selection) {
+  const Cell &common = selection.common;
+  const bool statesMeaning =
+      !common.meaning.spec.text.empty() || (!selection.ops.empty() && !namesOwnMeaning(selection.ops[0]));
+  std::vector<Cell> cells;
+  for (const UserKernel &kernel : readKernels(common.meaning.kernel, common.code.fastmath)) {
+    requireFitsFlags(kernel, selection);
+    Cell &cell = cells.emplace_back(common);
+    cell.meaning.kernel.content = kernel;
+    cell.signature = withSigns(kernel.program, kernel.signature);
+    cell.code.vector = kernel.vector;
+    if (statesMeaning)
+      takeSharedFastmath(cell);
+  }
+  return cells;
+}
+
 std::vector<Cell> kernelCells(const Selection &selection) {
-  const std::vector<UserKernel> kernels = readKernels(selection.common);
+  std::vector<Cell> cells = cellsOfKernel(selection);
+  std::vector<UserKernel> kernels(cells.size());
+  std::ranges::transform(cells, kernels.begin(), [](const Cell &cell) { return cell.meaning.kernel.content; });
   const std::string ownMeaning = "@" + kernels.at(0).name;
   const std::string op = selection.ops.empty() ? ownMeaning : joined(selection.ops, ",");
-  std::vector<Cell> cells;
-  for (size_t result = 0; result < kernels.size(); ++result) {
-    const UserKernel &kernel = kernels[result];
-    requireFitsFlags(kernel, selection);
-    Selection own = selection;
-    Cell &cell = own.common;
+  for (size_t result = 0; result < cells.size(); ++result) {
+    Cell &cell = cells[result];
     cell.meaning.op = op;
-    cell.meaning.kernel.content = kernel;
-    cell.code.vector = kernel.vector;
     if (!namesOwnMeaning(op)) {
-      cells.push_back(judgedAgainst(findOp(op), result, kernels.size(), own));
+      Selection own = selection;
+      own.common = cell;
+      cell = judgedAgainst(findOp(op), result, cells.size(), own);
       continue;
     }
     requireKnown("kernel", op, {ownMeaning});
-    cell.signature = withSigns(kernel.program, kernel.signature);
-    cell.meaning.reading = cell.meaning.reading.value_or(defaultReadingOf(kernels));
-    if (kernels.size() > 1)
+    const Reading reading = cell.meaning.reading.value_or(defaultReadingOf(kernels));
+    requireMeaning(kernels[result], reading, "give --op or --spec to say what the kernel implements");
+    cell.meaning.reading = reading;
+    if (cells.size() > 1)
       cell.meaning.result = std::to_string(result);
-    // It throws if there is none.
-    meaningOf(cell.meaning);
-    cells.push_back(cell);
   }
   return cells;
 }

@@ -6,8 +6,16 @@
 
 namespace ulpscope {
 
-/// One for each of its results, with no lowering yet. Throws `UserError` if the kernel cannot be read, or does not fit
-/// the rest of the selection.
+/// One for each result of the file's function. Throws `UserError`.
+std::vector<UserKernel> readKernels(const KernelFile &file, const std::vector<std::string> &fastmath);
+/// One for all the results of a function.
+Reading defaultReadingOf(const std::vector<UserKernel> &kernels);
+
+/// One for each result of the selection's kernel, with its signature, and with no meaning or lowering yet.
+std::vector<Cell> cellsOfKernel(const Selection &selection);
+
+/// The same, judged against the op or else its own meaning. Throws `UserError` if the kernel cannot be read, or does
+/// not fit the rest of the selection.
 std::vector<Cell> kernelCells(const Selection &selection);
 
 /// The selection, for the kernel's op in the kernel's types and shape, with no kernel. Throws `UserError` if it has no

@@ -44,7 +44,8 @@ ULPSCOPE_MESSAGE(Code::Command, line, batch)
 ULPSCOPE_MESSAGE(Code::Results, path)
 ULPSCOPE_MESSAGE(Code, source, lowering, pipeline, mlirOpt, vector, constants, fastmath, ftz, optLevel, libraries,
                  vectorLibrary, libdevice)
-ULPSCOPE_MESSAGE(Meaning, op, result, to, rounding, kernel, reading)
+ULPSCOPE_MESSAGE(Spec, text, program)
+ULPSCOPE_MESSAGE(Meaning, op, result, to, rounding, kernel, reading, spec, derivative)
 ULPSCOPE_MESSAGE(DeviceChoice, name, cpu)
 ULPSCOPE_MESSAGE(Cell, meaning, signature, code, device)
 ULPSCOPE_MESSAGE(Outcome, status, reason, modelled, calls, lacksSubnormals, addedPasses, libraryCalls, fingerprint,

@@ -1,7 +1,9 @@
 #include "oracles/meaning/kernel_meaning.h"
 
 #include "core/error.h"
+#include "oracles/meaning/derivative.h"
 #include "oracles/meaning/real_meaning.h"
+#include "oracles/meaning/stated_meaning.h"
 #include "oracles/meaning/step_interpreter.h"
 #include "oracles/meaning/stepwise_meaning.h"
 
@@ -28,6 +30,80 @@ void addFreedoms(const Program &program, Op &meaning) {
     meaning.isRuledOut = [steps](const Input &input) { return steps->valueFor(input).breaksPromise; };
 }
 
+const Program &stepsOf(const Meaning &meaning) {
+  return meaning.isOwn() ? meaning.kernel.content.program : meaning.spec.program;
+}
+
+Rounding roundingOf(const Meaning &meaning) {
+  const bool followsSteps = meaning.reading == Reading::Reals && !meaning.derivative;
+  return meaning.rounding.value_or(followsSteps ? finalRoundingOf(stepsOf(meaning)) : Rounding::NearestEven);
+}
+
+/// Over the reals, a spec that was written for one float type serves any other.
+bool hasOwnTypes(const Program &program, const Signature &signature) {
+  const auto differs = [&](const Step &step) {
+    return step.kind == Step::Kind::Argument && step.type->name != signature.operands.at(step.argument)->name;
+  };
+  return program.back().type->name == signature.result->name && std::ranges::none_of(program, differs);
+}
+
+Op meaningOfSteps(const Cell &cell) {
+  const Program &program = stepsOf(cell.meaning);
+  const bool isStepwise = cell.meaning.reading == Reading::Stepwise;
+  Op meaning = isStepwise ? stepwiseMeaning(program, cell.signature)
+                          : meaningOverReals(program, cell.signature, roundingOf(cell.meaning));
+  meaning.arity = cell.signature.arity();
+  if (!isStepwise && cell.meaning.isOwn())
+    addPoisonOfSteps(program, cell.signature, meaning);
+  if (hasOwnTypes(program, cell.signature))
+    addFreedoms(program, meaning);
+  else
+    meaning.hasEitherZero = StepInterpreter(program, OracleMode::Mpfr).leavesSignsOpen();
+  return meaning;
+}
+
+/// Poison in a spec is no fault of the code under test: the spec leaves that input open.
+template <typename Function> void excusePoison(Function &function) {
+  if (!function)
+    return;
+  function = [own = function](auto &&...arguments) {
+    try {
+      return own(arguments...);
+    } catch (const Poison &) {
+      throw NoAnswer();
+    }
+  };
+}
+
+/// An integer division traps where it has no answer.
+void addTraps(const Cell &cell, Op &meaning) {
+  const auto divides = [](const Step &step) { return step.op != nullptr && step.op->role == Op::Role::Division; };
+  const bool isOfIntegers = std::ranges::none_of(cell.signature.operands, &Format::isFloat);
+  if (std::ranges::none_of(stepsOf(cell.meaning), divides) && (cell.meaning.isOwn() || !isOfIntegers))
+    return;
+  const auto reference = std::make_shared<Reference>(meaning, cell.signature);
+  meaning.mayTrap = [reference](const Input &input) {
+    const Expected expected = reference->expect(input);
+    return expected.skipped && !expected.undecided && !expected.isKink;
+  };
+}
+
+/// Null unless the meaning is just one of MLIR's ops, which has its own fast references.
+const Op *plainRowOf(const Cell &cell) {
+  const Meaning &meaning = cell.meaning;
+  if (meaning.derivative || meaning.reading)
+    return nullptr;
+  if (meaning.hasRow()) {
+    const Op &row = findOp(meaning.result.empty() ? meaning.op : meaning.result);
+    return row.isNamedFunction() ? nullptr : &row;
+  }
+  const Step *only = meaning.isOwn() ? nullptr : onlyStepOf(meaning.spec.program);
+  if (only == nullptr || only->op->isNamedFunction() || only->op->isConversion())
+    return nullptr;
+  const Format &type = *cell.signature.operands[0];
+  return only->op->takes(type) && only->op->signature(type) == cell.signature ? only->op : nullptr;
+}
+
 } // namespace
 
 Rounding finalRoundingOf(const Program &program) {
@@ -42,37 +118,41 @@ Reading defaultReading(const UserKernel &kernel) {
   return std::ranges::any_of(kernel.program, needsRounding) ? Reading::Stepwise : Reading::Reals;
 }
 
-Op meaningOf(const UserKernel &kernel, Reading reading) {
+void requireMeaning(const UserKernel &kernel, Reading reading, std::string_view otherwise) {
   if (kernel.program.empty())
-    throw UserError("{}; give --op to say which op the kernel implements", kernel.obstacle);
+    throw UserError("{}; {}", kernel.obstacle, otherwise);
   const auto lost = std::ranges::find_if(kernel.program, isLostOverReals);
   if (reading == Reading::Reals && lost != kernel.program.end())
-    throw UserError("{}: {} has no meaning over the reals; give --reference stepwise, or --op", kernel.place,
-                    lost->op->name);
-  const Rounding rounding = finalRoundingOf(kernel.program);
-  Op meaning = reading == Reading::Reals ? meaningOverReals(kernel.program, kernel.signature, rounding)
-                                         : stepwiseMeaning(kernel.program, kernel.signature);
-  if (reading == Reading::Reals)
-    addPoisonOfSteps(kernel.program, kernel.signature, meaning);
-  addFreedoms(kernel.program, meaning);
-  meaning.name = "@" + kernel.name;
-  meaning.arity = kernel.signature.arity();
+    throw UserError("{}: {} has no meaning over the reals; give --reference stepwise, or else {}", kernel.place,
+                    lost->op->name, otherwise);
+}
+
+Op meaningOf(const Cell &cell) {
+  if (const Op *row = plainRowOf(cell))
+    return *row;
+  const Meaning &stated = cell.meaning;
+  const Program program =
+      stated.hasRow() ? programOf(findOp(stated.result.empty() ? stated.op : stated.result)) : stepsOf(stated);
+  Op meaning;
+  if (stated.derivative)
+    meaning = derivativeMeaning(program, *stated.derivative, cell.signature, roundingOf(stated));
+  else if (stated.isOwn() || stated.reading)
+    meaning = meaningOfSteps(cell);
+  else
+    meaning = statedMeaning(program, cell.signature, roundingOf(stated));
+  meaning.name = stated.op;
+  if (!stated.isOwn()) {
+    for (auto *function : {&meaning.exact, &meaning.exactFromAbove, &meaning.exactFromBelow})
+      excusePoison(*function);
+    excusePoison(meaning.discrete);
+  }
+  addTraps(cell, meaning);
   return meaning;
 }
 
-Op meaningOf(const Meaning &meaning) {
-  if (meaning.isOwn())
-    return meaningOf(meaning.kernel.content, meaning.reading.value_or(Reading::Reals));
-  return findOp(meaning.result.empty() ? meaning.op : meaning.result);
-}
-
 Reference referenceFor(const Cell &cell, OracleMode mode) {
-  const Meaning &meaning = cell.meaning;
-  const bool isOverReals = meaning.isOwn() && meaning.reading != Reading::Stepwise;
-  const Rounding rounding =
-      isOverReals ? finalRoundingOf(meaning.kernel.content.program) : meaning.rounding.value_or(Rounding::NearestEven);
   const Promises promises{.noNaN = cell.code.hasFastmath("nnan"), .noInfinity = cell.code.hasFastmath("ninf")};
-  return {meaningOf(meaning), cell.signature, mode, rounding, promises};
+  return {meaningOf(cell), cell.signature, mode, roundingOf(cell.meaning), promises};
 }
 
 } // namespace ulpscope

@@ -1,4 +1,4 @@
-// What a cell's results are judged against: its op, or its kernel's own meaning.
+// What a cell's results are judged against: an op, a named function, a spec, or its kernel's own meaning.
 #pragma once
 
 #include "core/cell.h"
@@ -13,10 +13,11 @@ Rounding finalRoundingOf(const Program &program);
 /// for one that names a rounding mode or reads a float's bits.
 Reading defaultReading(const UserKernel &kernel);
 
-/// An op called `@NAME`. Throws `UserError` if the kernel has no such meaning.
-Op meaningOf(const UserKernel &kernel, Reading reading = Reading::Reals);
+/// Throws `UserError` if the kernel has no such meaning. `otherwise` is what the user can do then.
+void requireMeaning(const UserKernel &kernel, Reading reading, std::string_view otherwise);
 
-Op meaningOf(const Meaning &meaning);
+/// Throws `UserError` for a derivative that it lacks.
+Op meaningOf(const Cell &cell);
 /// For that meaning, in the rounding mode that the cell or its kernel names.
 Reference referenceFor(const Cell &cell, OracleMode mode = OracleMode::Auto);
 

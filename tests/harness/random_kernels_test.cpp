@@ -230,7 +230,7 @@ int64_t expectSameTallies(const Cell &cell, const Cell &stepwise, uint64_t seed)
 
 bool hasMeaning(const Cell &cell) {
   try {
-    meaningOf(cell.meaning);
+    requireMeaning(cell.meaning.kernel.content, Reading::Reals, "");
     return true;
   } catch (const UserError &) {
     return false;
