@@ -106,6 +106,9 @@ NewEntry entryFor(const char *section, const Cell &cell) {
     entry.fields.emplace_back("to", tomlString(cell.name().to));
   if (const Op *op = opNamed(cell.meaning.op); op != nullptr && op->takesRoundingMode && !cell.meaning.rounding)
     entry.fields.emplace_back("rounding", tomlString(defaultRoundingName));
+  // So that it is more specific than the entry for the same code in its own mode.
+  else if (cell.meaning.rounding && (op == nullptr || !op->takesRoundingMode))
+    entry.fields.emplace_back("rounding", tomlString(cell.name().rounding));
   entry.fields.insert(
       entry.fields.end(),
       {{"lowering", tomlString(cell.code.lowering)}, {"device", tomlString(cell.device.name)}, {"drafted", "true"}});

@@ -169,7 +169,9 @@ bool BudgetEntry::matches(const CellName &cell) const {
     return !selectors.contains(key) || contains(selectors.at(key), name);
   };
   const std::string rounding = cell.rounding.empty() ? defaultRoundingName : cell.rounding;
-  return (admits("op", cell.op) || admits("op", cell.opLabel())) && admits("type", cell.type) &&
+  // A derivative is another function, so a rule for `gelu` is none for `gelu.d0`.
+  const std::string function = CellName{.op = cell.op, .derivative = cell.derivative}.opLabel();
+  return (admits("op", function) || admits("op", cell.opLabel())) && admits("type", cell.type) &&
          admits("to", cell.to) && admits("rounding", rounding) && admits("lowering", cell.lowering) &&
          admits("device", cell.device);
 }

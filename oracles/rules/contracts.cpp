@@ -16,7 +16,8 @@ std::vector<const ContractRow *> rowsFor(const Contract &contract, const Cell &c
   std::vector<const ContractRow *> plain;
   std::vector<const ContractRow *> flagged;
   for (const ContractRow &row : contract.rows) {
-    if ((row.op != cell.meaning.op && row.op != cell.opLabel()) || row.type->name != cell.type())
+    if (cell.meaning.derivative || (row.op != cell.meaning.op && row.op != cell.opLabel()) ||
+        row.type->name != cell.type())
       continue;
     if (row.flag.empty())
       plain.push_back(&row);

@@ -69,11 +69,11 @@ std::string tallyText(const Result &result) {
   return text;
 }
 
-/// Without those that are in a cell's name.
+/// Without those that are in a conversion's name.
 Json sharedOptionsOf(const Cell &cell) {
   Json options = optionsJson(cell);
-  options.erase("to");
-  options.erase("rounding");
+  if (options.erase("to") != 0)
+    options.erase("rounding");
   return options;
 }
 
@@ -191,11 +191,15 @@ Result withTally(Result result, const Json &json, const Json &head) {
 Cell cellNamed(const std::vector<std::string> &names, Json options) {
   const std::string arrow = "→";
   const size_t typeEnd = names[1].find(arrow);
-  const size_t opEnd = namesOwnMeaning(names[0]) ? std::string::npos : names[0].find('.');
+  const std::string ofOptions = cellWith({.type = "f32"}, options).opLabel();
+  if (!names[0].ends_with(ofOptions))
+    throw UserError("its options are those of a cell whose name ends in {}", ofOptions);
+  const std::string label = names[0].substr(0, names[0].size() - ofOptions.size());
+  const size_t opEnd = namesOwnMeaning(label) ? std::string::npos : label.find('.');
   CellName name{
-      .op = names[0].substr(0, opEnd), .type = names[1].substr(0, typeEnd), .lowering = names[2], .device = names[3]};
+      .op = label.substr(0, opEnd), .type = names[1].substr(0, typeEnd), .lowering = names[2], .device = names[3]};
   if (opEnd != std::string::npos)
-    name.result = names[0].substr(opEnd + 1);
+    name.result = label.substr(opEnd + 1);
   if (typeEnd != std::string::npos)
     options["to"] = names[1].substr(typeEnd + arrow.size());
   if (typeEnd != std::string::npos && !name.result.empty())

@@ -67,6 +67,8 @@ Json cellNamesJson(const CellName &cell) {
     json.update({{"to", cell.to}, {"result_type", cell.to}});
   if (!cell.rounding.empty())
     json["rounding"] = cell.rounding;
+  if (cell.derivative)
+    json["derivative"] = *cell.derivative;
   json.update({{"lowering", cell.lowering}, {"device", cell.device}});
   return json;
 }
@@ -78,7 +80,8 @@ CellName cellNamesFromJson(const Json &json) {
           .lowering = json.at("lowering"),
           .device = json.at("device"),
           .to = json.value("to", ""),
-          .rounding = json.value("rounding", "")};
+          .rounding = json.value("rounding", ""),
+          .derivative = json.contains("derivative") ? std::optional(json["derivative"].get<size_t>()) : std::nullopt};
 }
 
 Json cellJson(const Cell &cell, const Outcome &outcome) {

@@ -32,7 +32,7 @@ std::vector<std::string> rowOf(const Result &result, const Grid &grid, const Bin
                                                             : "");
   for (const uint64_t count : bin.special)
     row.push_back(fmt::to_string(count));
-
+  row.push_back(cell.meaning.derivative ? fmt::to_string(*cell.meaning.derivative) : "");
   return row;
 }
 
@@ -42,6 +42,7 @@ void writeProfileCsv(std::ostream &out, const Run &run) {
   Table table({"op", "result", "type", "result_type", "rounding", "lowering", "device", "region", "low", "high",
                "second_low", "second_high", "inputs", "wrong", "max_ulp", "worst_operands"});
   table.rows[0].insert(table.rows[0].end(), specialNames.begin(), specialNames.end());
+  table.rows[0].emplace_back("derivative");
   out << table.csv();
   for (const Result &result : run.results) {
     const Grid grid(result.cell.signature);

@@ -291,7 +291,7 @@ std::string summaryCsv(const Run &run) {
                                    "digest"};
   for (const char *kind : specialNames)
     columns.push_back(std::string("special/") + kind);
-  columns.insert(columns.end(), {"result_type", "rounding", "worst_abs/operands"});
+  columns.insert(columns.end(), {"result_type", "rounding", "worst_abs/operands", "derivative"});
   Table table(columns);
   for (std::string &name : table.rows[0])
     std::ranges::replace(name, '/', '_');

@@ -71,7 +71,10 @@ function chooser(label, values, value, choose) {
 }
 
 /** @param {CellName} cell */
-const opLabel = (cell) => [cell.op, cell.result ?? cell.rounding].filter(Boolean).join(".");
+const opLabel = (cell) =>
+  [cell.op, cell.result, cell.derivative !== undefined && `d${cell.derivative}`, cell.rounding]
+    .filter(Boolean)
+    .join(".");
 /** @param {CellName} cell */
 const typeLabel = (cell) => (cell.to ? `${cell.type}→${cell.to}` : cell.type);
 /** @param {CellName} cell */

@@ -30,6 +30,7 @@ type CellName = {
   type: string;
   to?: string;
   rounding?: string;
+  derivative?: number;
   lowering: string;
   device: string;
 };
