@@ -51,11 +51,14 @@ void requireRunnable(const llvm::TargetMachine &machine, const Code &code, const
 class JitKernel : public Kernel {
 public:
   JitKernel(const std::string &object, size_t lanes, const Code &code, Compiler &compiler,
-            const HostFunctions &functions)
-      : lanes(lanes), flushes(code.ftz), libraries(librariesOf(compiler, code)), libraryNames(code.libraryNames()) {
+            const HostFunctions &functions, std::optional<Rounding> rounding)
+      : lanes(lanes), flushes(code.ftz), rounding(rounding), libraries(librariesOf(compiler, code)),
+        libraryNames(code.libraryNames()) {
     Fingerprint fingerprint(compiler);
     fingerprint.add(object);
     fingerprint.add(fmt::format("{} lanes, flushing {}", lanes, flushes));
+    if (rounding)
+      fingerprint.add(roundingName(*rounding));
     granule = lanes == 1 ? wholePasses : lanes;
     jit = orFail(llvm::orc::LLJITBuilder()
                      .setLinkProcessSymbolsByDefault(false)
@@ -81,7 +84,7 @@ public:
   void run(const OperandBuffers &operands, void *results, size_t count) override {
     std::optional<FloatMode> mode;
     if (flushes || !libraries.empty())
-      mode.emplace(libraryMode, flushes);
+      mode.emplace(libraryMode, flushes, rounding);
     sweep(operands.data(), results, count / lanes);
   }
 
@@ -90,7 +93,6 @@ private:
 
   void *resolve(const std::string &name, bool isOfLibrary, Fingerprint &fingerprint) {
     outcome.calls.push_back(name);
-    std::vector<std::string> paths;
     for (size_t place = 0; place < libraries.size(); ++place) {
       const std::shared_ptr<Library> &library = libraries[place];
       if (void *address = library->find(name)) {
@@ -101,10 +103,8 @@ private:
         fingerprint.addUsersFunction(address);
         return address;
       }
-      paths.push_back(library->path());
     }
-    if (isOfLibrary)
-      throw CellStop(Status::Failed, fmt::format("there is no symbol {} in {}", name, joined(paths, " or ")));
+    ensure(!isOfLibrary, "a symbol has been found before it is called");
     void *address = findRuntimeSymbol(name);
     fingerprint.addFunction(address);
     return address;
@@ -112,6 +112,8 @@ private:
 
   size_t lanes;
   bool flushes;
+  /// The mode that a symbol runs in, if one is asked for.
+  std::optional<Rounding> rounding;
   Libraries libraries;
   std::vector<std::string> libraryNames;
   const std::fenv_t *libraryMode = nullptr;
@@ -146,7 +148,8 @@ std::unique_ptr<Kernel> load(Build &build, const std::string &llvmIr, size_t lan
                              const HostFunctions &functions = {}) {
   const std::string object = objectFor(build, llvmIr, code);
   build.activity().enter("loading the kernel");
-  return std::make_unique<JitKernel>(object, lanes, code, build.compiler, functions);
+  const std::optional<Rounding> rounding = code.is<Code::Symbol>() ? build.cell.meaning.rounding : std::nullopt;
+  return std::make_unique<JitKernel>(object, lanes, code, build.compiler, functions, rounding);
 }
 
 } // namespace
