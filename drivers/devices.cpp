@@ -48,7 +48,8 @@ std::vector<Device> makeDevices() {
                     "set ULPSCOPE_PREFIX"},
     {.name = "opencl:", .backend = &backends::openCl, .compile = compileForOpenCl, .describe = describeOpenCl,
      .members = openClDevices},
-    {.name = "outside", .backend = &backends::external, .compile = compileExternal, .describe = describeExternal},
+    {.name = "outside", .backend = &backends::external, .compile = compileExternal, .describe = describeExternal,
+     .takesName = true},
   };
 }
 // clang-format on

@@ -48,9 +48,13 @@ struct Device {
   std::vector<std::string> (*cpuNames)(const std::string &device) = nullptr;
   /// What `doctor` calls it, where another back end's device has the same name.
   std::string label;
+  /// `NAME:TEXT` is the same device, under a name of the user's.
+  bool takesName = false;
 
   bool isFamily() const { return name.ends_with(':'); }
-  bool goesBy(std::string_view device) const { return isFamily() ? device.starts_with(name) : device == name; }
+  bool goesBy(std::string_view device) const {
+    return isFamily() ? device.starts_with(name) : device == name || (takesName && device.starts_with(name + ":"));
+  }
 };
 
 /// A back end's default device comes first.

@@ -17,7 +17,7 @@ namespace {
 std::vector<Cell> candidatesFor(const Selection &selection) {
   const Defaults defaults{.types = {"f32"}, .arithTypes = {"f32"}, .devices = {plainestLowering().devices()[0]}};
   std::vector<Cell> cells = selectCells(selection, defaults);
-  if (!cells[0].code.isKernel() || cells[0].meaning.isOwn())
+  if (!cells[0].code.isKernel() || !hasLowering(cells[0].meaning))
     return cells;
   Selection stock = stockBeside(cells[0], selection);
   stock.lowerings.clear();
@@ -73,7 +73,7 @@ Command adviseCommand() {
   return {.name = "advise",
           .summary = "Name the fastest CPU lowering within an error budget, by default in f32",
           .example = "ulpscope advise --op exp,tanh --max-ulp 8 --range -10:10",
-          .flags = without(selectionFlags(), {"device"}) + limitFlags() + workerFlags() +
+          .flags = without(selectionFlags(), {"device", "name", "cells"}) + limitFlags() + workerFlags() +
                    outputFlags({"json", "markdown", "html"}),
           .perform = perform};
 }

@@ -42,6 +42,8 @@ std::vector<options::option> parseWords(const Command &command, std::vector<std:
 
 /// Whether what stands for a flag's value is the next flag. A pipeline may be a row of `mlir-opt`'s own.
 bool isFlag(const Command &command, const std::string &flag, const std::string &value) {
+  if (flag == "cells")
+    return false;
   return value.starts_with("--") && (flag != "pipeline" || contains(namesOf(command.flags), value.substr(2)));
 }
 
@@ -57,7 +59,8 @@ void addConfig(const Command &command, const std::filesystem::path &path, Settin
       if (flag.value.empty() && !entry.second.is_boolean())
         throw UserError("{} is true or false", flag.name);
       const bool isPath =
-          flag.value == "FILE" || (flag.value == "PROGRAM" && mentions(texts[0], "/")) ||
+          flag.value == "FILE" || (flag.name == "spec" && !Spec{texts[0]}.file().path.empty()) ||
+          (flag.value == "PROGRAM" && mentions(texts[0], "/")) ||
           (flag.value == "RUN" && (texts[0].ends_with(".json") || isBaselineFile(path.parent_path() / texts[0])));
       for (std::string &text : texts) {
         if ((isPath && text != "-") || (flag.value == "LIBRARY" && mentions(text, "/")))

@@ -63,7 +63,7 @@ Gate gateFor(const Arguments &arguments, const Request &request, const Plan &pla
                   .budgetsPath = arguments.text("write-budgets", arguments.text("budgets")),
                   .limits = readLimits(arguments),
                   .isStrict = arguments.isOn("strict"),
-                  .namedOps = request.selection.ops,
+                  .namedOps = request.selection.namedOps(),
                   .withoutInputs = plan.withoutInputs};
   if (drafts ? std::filesystem::exists(terms.budgetsPath) : arguments.has("budgets"))
     terms.budgetsText = readText(terms.budgetsPath, limits::settingsFileBytes);

@@ -41,7 +41,9 @@ int perform(const Arguments &arguments) {
   const Request request = readRequest(arguments);
   if (request.inputs.kind == InputKind::Search)
     throw UserError("a search chooses its inputs from the results, so they cannot be written beforehand");
-  const Plan plan(selectCells(request.selection, oneTypeDefaults({plainestLowering().name})), request);
+  Defaults defaults = oneTypeDefaults({plainestLowering().name});
+  defaults.runsCode = false;
+  const Plan plan(selectCells(request.selection, defaults), request);
   const Group &group = plan.groups[0];
   const auto isOther = [&](const Group &other) { return other.coverage.inputSet != group.coverage.inputSet; };
   if (std::ranges::any_of(plan.groups, isOther))

@@ -5,6 +5,7 @@
 #include "core/secrets.h"
 #include "core/text.h"
 #include "drivers/lowerings.h"
+#include "harness/plan/symbols.h"
 #include "reports/files/baseline_file.h"
 
 #include <unistd.h>
@@ -24,8 +25,12 @@ std::vector<std::string> filesRead(const Arguments &arguments) {
   for (const char *flag : {"budgets", "config", "inputs-file", "baseline"})
     std::ranges::copy(arguments.all(flag), std::back_inserter(files));
   for (const CellOption &option : allCellOptions())
-    if (option.identity != CellOption::Identity::Value)
+    if (option.identity != CellOption::Identity::Value && option.name != "spec")
       std::ranges::copy(arguments.all(option.name), std::back_inserter(files));
+  files.push_back(Spec{arguments.text("spec")}.file().path);
+  for (const std::string &part : arguments.all("cells"))
+    for (const std::string &word : splitCommand(part))
+      files.push_back(Spec{word.starts_with("--spec=") ? word.substr(word.find('=') + 1) : word}.file().path);
   for (const std::string &word : splitCommand(arguments.text("command")))
     if (std::error_code unusable; std::filesystem::is_regular_file(word, unusable))
       files.push_back(word);
@@ -129,6 +134,10 @@ void warnOfIdleFlags(const Settings &settings, const Plan &plan) {
     warnIfGiven(settings, "libdevice", "the lowering libdevice is not selected");
   if (std::ranges::all_of(plan.cells(), [](const Cell &cell) { return cell.code.vectorLibrary.empty(); }))
     warnIfGiven(settings, "veclib", "no CPU lowering is selected");
+  for (const std::string &symbol : settings.all("symbol"))
+    for (const std::string &op : opsOfSymbols({symbol}))
+      if (std::ranges::none_of(plan.cells(), [&](const Cell &cell) { return cell.meaning.op == op; }))
+        warn(fmt::format("--symbol {} has no effect: {} is not selected", symbol, op));
 }
 
 void warnOfCellsWithoutInputs(const Plan &plan) {

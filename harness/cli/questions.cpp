@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "harness/plan/environment.h"
+#include "harness/plan/symbols.h"
 
 namespace ulpscope {
 namespace {
@@ -20,13 +21,16 @@ bool expresses(const Cell &cell, const std::vector<std::string> &values) {
 Question::Question(Selection selection, std::vector<std::string> words,
                    const std::vector<std::string> &defaultLowerings)
     : values(std::move(words)) {
-  const bool hasKernel = selection.common.namesKernel();
-  const bool beginsWithOp = !values.empty() && (!hasKernel || opNamed(values[0]) != nullptr);
-  if (selection.ops.empty() && beginsWithOp) {
+  const bool hasMeaning = selection.common.namesKernel() || !selection.common.meaning.spec.text.empty();
+  const bool beginsWithOp = !values.empty() && (!hasMeaning || opNamed(values[0]) != nullptr);
+  // `--symbol OP=NAME` selects its ops unless one is named.
+  const bool hasOpsOfSymbols =
+      selection.ops == opsOfSymbols(selection.symbols) && beginsWithOp && opNamed(values[0]) != nullptr;
+  if ((selection.ops.empty() || hasOpsOfSymbols) && beginsWithOp) {
     selection.ops = {findOp(values[0]).name};
     values.erase(values.begin());
   }
-  if (selection.ops.empty() && !hasKernel)
+  if (selection.ops.empty() && !hasMeaning)
     throw UserError("name an op first");
   cells = selectCells(selection, oneTypeDefaults(defaultLowerings));
   if (values.empty() && !cells[0].kernelFile().content.ownInputs.empty())

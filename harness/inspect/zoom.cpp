@@ -1,6 +1,7 @@
 #include "harness/inspect/zoom.h"
 
 #include "harness/measure/batch.h"
+#include "harness/plan/selection.h"
 #include "oracles/meaning/kernel_meaning.h"
 
 namespace ulpscope {
@@ -8,7 +9,7 @@ namespace {
 
 /// Fewer where each reference costs more.
 size_t mostInputsFor(const Cell &cell) {
-  if (cell.meaning.isOwn())
+  if (!hasLowering(cell.meaning))
     return 1 << 11;
   return cell.signature.operands[0]->width == 64 ? 1 << 14 : 1 << 16;
 }

@@ -34,18 +34,19 @@ void requireKnownConversions(const Selection &selection) {
 }
 
 bool usesConversionFlags(const Op &op, const Selection &selection) {
-  return (selection.to.empty() || op.isConversion()) && (selection.roundings.empty() || op.takesRoundingMode);
+  return (selection.to.empty() || op.isConversion()) &&
+         (selection.roundings.empty() || op.takesRoundingMode || selection.common.code.isOutside());
 }
 
 void requireConversionFlagsUsed(const std::vector<Cell> &cells, const Selection &selection) {
   const auto anyOp = [&](auto test) {
     return std::ranges::any_of(
-        cells, [&](const Cell &cell) { return !cell.meaning.isOwn() && std::invoke(test, findOp(cell.meaning.op)); });
+        cells, [&](const Cell &cell) { return cell.meaning.hasRow() && std::invoke(test, findOp(cell.meaning.op)); });
   };
   if (!selection.to.empty() && !anyOp(&Op::isConversion))
     throw UserError("--to gives the result type of a conversion, such as --op truncf, and none is selected");
-  if (!selection.roundings.empty() && !anyOp(&Op::takesRoundingMode))
-    throw UserError("--rounding is for truncf and scaling_truncf, and neither is selected");
+  if (!selection.roundings.empty() && !anyOp(&Op::takesRoundingMode) && !selection.common.code.isOutside())
+    throw UserError("--rounding is for truncf and scaling_truncf, and for outside code; none is selected");
 }
 
 std::vector<Cell> conversionsOf(const Op &op, const std::vector<const Format *> &sources, const Selection &selection) {

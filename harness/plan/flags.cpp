@@ -20,13 +20,16 @@ Flags optionFlags(const std::function<bool(const CellOption &)> &isWanted) {
 Flags cellFlags() {
   return Flags{{"type", "LIST", "number formats, or all"},
                {"lowering", "LIST", "lowerings, or all"},
-               {"device", "LIST", "devices, or all; by default each lowering's first"}} +
+               {"device", "LIST", "devices, or all; by default each lowering's first"},
+               {"name", "NAME", "a name for outside code, which heads its column"}} +
          optionFlags([](const CellOption &) { return true; });
 }
 
 Flags selectionFlags() {
-  return Flags{{"op", "LIST", "ops; or all (of math), unary, classification or arith"}} + cellFlags() +
-         Flags{{"inputs", "KIND", "auto, edge, sampled, exhaustive or search (auto)"},
+  return Flags{{"op", "LIST", "ops and named functions; or all (of math), unary, classification or arith"}} +
+         cellFlags() +
+         Flags{{"cells", "FLAGS", "one set of the run's cells, such as '--op gelu --derivative 0'; repeatable"},
+               {"inputs", "KIND", "auto, edge, sampled, exhaustive or search (auto)"},
                {"samples", "N", "samples for each cell, or a search's evaluations (2^18)"},
                {"seed", "N", "the seed of the samples (1)"},
                {"range", "LO:HI", "restrict an operand, ends included; once for each operand"},
@@ -55,7 +58,7 @@ Flags questionFlags() {
 
 Flags comparisonFlags() {
   return {{"tolerance", "ULP", "how much a binade's worst error may grow (0.5)"},
-          {"against", "LOWERING", "pair each new cell with the old run's cell of this lowering"}};
+          {"against", "LOWERING", "pair each new cell with the old run's cell of this lowering, or of this --name"}};
 }
 
 Flags baselineOutputFlags() {

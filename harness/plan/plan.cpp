@@ -15,7 +15,8 @@ std::vector<Group> groupsOf(const std::vector<Cell> &cells, const InputRequest &
   std::vector<Group> groups;
   for (const Cell &cell : cells) {
     const bool isAlike = !groups.empty() && groups.back().cells[0].opLabel() == cell.opLabel() &&
-                         groups.back().cells[0].signature == cell.signature;
+                         groups.back().cells[0].signature == cell.signature &&
+                         groups.back().cells[0].meaning.spec == cell.meaning.spec;
     if (!isAlike) {
       const InputSet inputs(cell, request);
       groups.push_back({inputs, {inputs.coverage(), inputs.ranges(), inputs.identity(), inputs.note()}});

@@ -1,10 +1,13 @@
 #include "harness/plan/read_request.h"
 
 #include "core/limits.h"
+#include "core/secrets.h"
 #include "core/text.h"
 #include "drivers/host/vector_libraries.h"
+#include "drivers/lowerings.h"
 #include "harness/plan/flags.h"
 #include "harness/plan/selection.h"
+#include "harness/plan/symbols.h"
 #include "reports/model/run.h"
 
 #include <sched.h>
@@ -25,15 +28,56 @@ Cell readOptions(const Settings &settings) {
   return common;
 }
 
+/// The name of a formula or of a user's function may hold commas and spaces.
+std::vector<std::string> readOps(const Settings &settings) {
+  const std::vector<std::string> given = settings.all("op");
+  if (settings.has("spec") && given.size() == 1 && namesOwnMeaning(given[0]))
+    return given;
+  const bool hasMeaning = !given.empty() || settings.has("spec") || settings.has("kernel");
+  return hasMeaning ? settings.list("op") : opsOfSymbols(settings.all("symbol"));
+}
+
+std::vector<std::string> readDevices(const Settings &settings) {
+  if (!settings.has("name"))
+    return settings.list("device");
+  const std::string name = settings.text("name");
+  if (settings.has("device"))
+    throw UserError("--name {0} is the device {1}{0}, so it takes no --device", name, namedOutside);
+  if (words(name, ", \t\r\n") != std::vector{name} || contains(namesOf(allLowerings()), name))
+    throw UserError("--name {}: a name has no space or comma, and is not that of a lowering", name);
+  return {std::string(namedOutside) + name};
+}
+
+/// The settings, with the flags of one `--cells` in place of their own.
+Settings settingsOfPart(Settings settings, const std::string &text) {
+  const std::vector<std::string> allowed{"--op", "--spec", "--derivative", "--type", "--to", "--rounding", "--name"};
+  const std::vector<std::string> parts = splitCommand(text);
+  settings.values.erase("cells");
+  Settings own;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const size_t equals = parts[i].find('=');
+    const std::string flag = parts[i].substr(0, equals);
+    requireKnown("flag of --cells", flag, allowed);
+    if (equals == std::string::npos && i + 1 == parts.size())
+      throw UserError("--cells: {} needs a value", flag);
+    own.values[flag.substr(2)].push_back(equals == std::string::npos ? parts[++i] : parts[i].substr(equals + 1));
+  }
+  own.values.merge(settings.values);
+  return own;
+}
+
 Selection readSelection(const Settings &settings) {
-  Selection selection{.ops = settings.list("op"),
+  Selection selection{.ops = readOps(settings),
                       .types = settings.list("type"),
                       .lowerings = settings.list("lowering"),
-                      .devices = settings.list("device"),
+                      .devices = readDevices(settings),
                       .to = settings.list("to"),
                       .roundings = settings.list("rounding"),
                       .common = readOptions(settings),
-                      .ranges = settings.all("range")};
+                      .ranges = settings.all("range"),
+                      .symbols = settings.all("symbol")};
+  for (const std::string &text : settings.all("cells"))
+    selection.parts.push_back(readSelection(settingsOfPart(settings, text)));
   std::ranges::transform(selection.ops, selection.ops.begin(), withoutDialect);
   requireKnownNames(selection);
   return selection;

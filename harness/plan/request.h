@@ -17,13 +17,25 @@ struct Selection {
   std::vector<std::string> types;
   std::vector<std::string> lowerings;
   std::vector<std::string> devices;
-  /// Of conversions: result types, and rounding modes.
+  /// The result types of conversions.
   std::vector<std::string> to;
   std::vector<std::string> roundings;
   /// The options that its cells have in common.
   Cell common;
   /// As in `InputRequest`. A group of ops leaves out those that cannot take them.
   std::vector<std::string> ranges;
+  /// As `--symbol` gave them.
+  std::vector<std::string> symbols;
+  /// Those of `--cells`. If there are any, they stand for this one.
+  std::vector<Selection> parts;
+
+  /// Its own ops and those of its parts.
+  std::vector<std::string> namedOps() const {
+    std::vector<std::string> names = ops;
+    for (const Selection &part : parts)
+      names.insert(names.end(), part.ops.begin(), part.ops.end());
+    return names;
+  }
 };
 
 /// Part `index` of `count`.

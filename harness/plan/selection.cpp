@@ -7,6 +7,10 @@
 #include "harness/plan/conversions.h"
 #include "harness/plan/kernel_cell.h"
 #include "harness/plan/outside_code.h"
+#include "harness/plan/spec_cell.h"
+#include "harness/plan/symbols.h"
+
+#include <set>
 
 namespace ulpscope {
 namespace {
@@ -23,7 +27,7 @@ constexpr auto opGroups = std::to_array<OpGroup>({
     {Selection::all, [](const Op &op) { return op.isMath(); }},
     {"unary", [](const Op &op) { return op.isMath() && op.arity == 1 && op.shape != Op::Shape::Integer; }},
     {"classification", [](const Op &op) { return op.shape == Op::Shape::Classification; }},
-    {"arith", [](const Op &op) { return !op.isMath(); }},
+    {"arith", [](const Op &op) { return op.isArith(); }},
 });
 
 struct Target {
@@ -67,9 +71,10 @@ std::vector<const Op *> selectOps(const Selection &selection, const Defaults &de
   const Names names = givenOr(selection.ops, defaults.ops);
   for (const std::string &name : names)
     if (namesOwnMeaning(name))
-      throw UserError("the op {} names a function of your own, so it needs --kernel", name);
+      throw UserError("the op {} names a function of your own, so it needs --kernel or --spec", name);
   std::vector<const Op *> ops;
-  for (const Op &op : allOps()) {
+  for (const std::string &name : opNames()) {
+    const Op &op = findOp(name);
     const bool isNamed = contains(names, op.name);
     if (isNamed && !hasOperandsFor(op, selection))
       throw UserError(
@@ -134,6 +139,8 @@ void requireUsed(const std::string &device, const std::vector<Target> &targets) 
   known.insert(known.begin(), Selection::all);
   if (!mentions(device, ":"))
     requireKnown("device", device, known);
+  if (device.starts_with(namedOutside))
+    throw UserError("--name is for outside code: give --symbol, --command or --results");
   throw UserError("no selected lowering runs on {}; see `ulpscope list lowerings`", device);
 }
 
@@ -189,19 +196,26 @@ std::vector<Cell> subjectsOf(const Op &op, const Names &types, const Selection &
   std::vector<Cell> subjects;
   for (const std::string &result : givenOr(op.results, {""}))
     for (const Format *type : formats)
-      subjects.push_back({{op.name, result}, op.signature(*type), common.code, common.device});
+      subjects.push_back({{.op = op.name, .result = result, .derivative = common.meaning.derivative},
+                          op.signature(*type),
+                          common.code,
+                          common.device});
   return subjects;
 }
 
 std::vector<Cell> selectSubjects(const Selection &selection, const Defaults &defaults) {
   const Meaning &meaning = selection.common.meaning;
+  if (!selection.common.namesKernel() && !meaning.kernel.function.empty())
+    throw UserError("--func needs --kernel; a spec names its function as FILE.mlir:FUNC");
+  if (!meaning.spec.text.empty())
+    return specCells(selection, givenOr(selection.types, defaults.types));
   if (selection.common.namesKernel())
     return kernelCells(selection);
-  if (!meaning.kernel.function.empty() || meaning.reading)
-    throw UserError("--{} needs --kernel", meaning.kernel.function.empty() ? "reference" : "func");
+  if (meaning.reading)
+    throw UserError("--reference needs --kernel");
   std::vector<Cell> subjects;
   for (const Op *op : selectOps(selection, defaults)) {
-    const Names types = givenOr(selection.types, op->isMath() ? defaults.types : defaults.arithTypes);
+    const Names types = givenOr(selection.types, op->isArith() ? defaults.arithTypes : defaults.types);
     const std::vector<Cell> own = subjectsOf(*op, types, selection);
     if (own.empty() && contains(selection.ops, op->name) && op->isConversion())
       throw UserError("{} has no conversion from {} to {}", op->name, joined(types, ","),
@@ -221,11 +235,42 @@ bool concerns(const Cell &cell, const Selection &selection, const Defaults &defa
   const Op *op = opNamed(cell.meaning.op);
   const bool namesTargets =
       !selection.lowerings.empty() || !selection.devices.empty() || selection.common.code.isOutside();
-  if (op != nullptr && !op->isMath() && defaults.keepsArithNative && !namesTargets && !deviceOf(cell).isNative)
+  if (op != nullptr && op->isArith() && defaults.keepsArithNative && !namesTargets && !deviceOf(cell).isNative)
     return false;
-  const bool mayLower = op == nullptr || op->isMath() || cell.code.isKernel() || lowering.arithPasses != nullptr ||
+  const bool mayLower = op == nullptr || !op->isArith() || cell.code.isKernel() || lowering.arithPasses != nullptr ||
                         lowering.steps.empty();
   return mayLower || contains(selection.lowerings, lowering.name);
+}
+
+/// MLIR has code only for its own ops.
+void requireCode(const Cell &cell) {
+  const Meaning &meaning = cell.meaning;
+  if (!cell.code.is<Code::BareOp>() || hasLowering(meaning))
+    return;
+  const std::string what = !meaning.spec.text.empty() ? "a spec"
+                           : meaning.derivative       ? "a derivative"
+                                                      : "the named function " + meaning.op;
+  throw UserError("{} has no lowering: give the code to judge with --kernel, --symbol, --command or --results", what);
+}
+
+/// Cells that share their inputs stand together.
+std::vector<Cell> cellsOfParts(const Selection &selection, const Defaults &defaults) {
+  std::vector<Cell> cells;
+  std::vector<std::string> labels;
+  std::set<CellName> names;
+  for (const Selection &part : selection.parts) {
+    for (const Cell &cell : selectCells(part, defaults)) {
+      if (!names.insert(cell.name()).second)
+        throw UserError("--cells selects {} twice", cell.label());
+      labels.push_back(cell.opLabel());
+      cells.push_back(cell);
+    }
+  }
+  const auto order = [&](const Cell &cell) {
+    return std::pair(std::ranges::find(labels, cell.opLabel()), cell.signature);
+  };
+  std::ranges::stable_sort(cells, {}, order);
+  return cells;
 }
 
 bool hasRun(const Outcome &outcome) { return outcome.measured() || outcome.status == Status::Failed; }
@@ -248,13 +293,13 @@ void requireAvailable(const std::string &name, std::string CellName::*field, con
 } // namespace
 
 void requireKnownNames(const Selection &selection) {
-  Names ops = namesOf(allOps());
+  Names ops = opNames();
   std::ranges::copy(namesOf(opGroups), std::back_inserter(ops));
   for (const std::string &name : selection.ops)
     if (mentions(name, ".") && !namesOwnMeaning(name))
       findOp(name);
-    else if (!namesOwnMeaning(name))
-      requireKnown("op", name, ops);
+    else if (!namesOwnMeaning(name) && !contains(ops, name))
+      throw unknownName("op", name, ops, adviceOnOps);
   requireKnownConversions(selection);
   for (const std::string &name : selection.types)
     if (name != Selection::all)
@@ -264,24 +309,37 @@ void requireKnownNames(const Selection &selection) {
       findLowering(name);
 }
 
+bool hasLowering(const Meaning &meaning) {
+  return meaning.hasRow() && !meaning.derivative && !findOp(meaning.op).isNamedFunction();
+}
+
 Defaults oneTypeDefaults(const std::vector<std::string> &lowerings) {
   const Names types{"f32", "i32"};
   return {.types = types, .arithTypes = types, .lowerings = lowerings};
 }
 
 std::vector<Cell> selectCells(const Selection &selection, const Defaults &defaults) {
+  if (!selection.parts.empty())
+    return cellsOfParts(selection, defaults);
   requireKnownNames(selection);
-  const std::vector<Cell> subjects = selectSubjects(selection, defaults);
+  std::vector<Cell> subjects = inModesOfOutsideCode(selectSubjects(selection, defaults), selection);
   const std::vector<Target> targets = selectTargets(selection, defaults, subjects);
   std::vector<Cell> cells;
   requireConversionFlagsUsed(subjects, selection);
   requireUsableOutsideCode(selection.common.code, subjects);
+  if (selection.common.code.is<Code::Symbol>())
+    assignSymbols(selection.symbols, subjects);
   for (const Cell &subject : subjects) {
+    if (subject.meaning.derivative)
+      requireDerivative(subject);
     for (const Target &target : targets) {
       Cell cell = subject;
       cell.code = codeUnder(findLowering(target.lowering), subject.code);
       cell.takeKernelAsCode();
       cell.device.name = target.device;
+      if (defaults.runsCode)
+        requireCode(cell);
+      requireModeCanHold(cell);
       if (concerns(cell, selection, defaults))
         cells.push_back(cell);
     }

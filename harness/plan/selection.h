@@ -16,10 +16,15 @@ struct Defaults {
   std::vector<std::string> devices;
   /// The ops of arith have thousands of cells, so those lowerings and devices are only for the others.
   bool keepsArithNative = false;
+  /// If not, only the cells' inputs are wanted.
+  bool runsCode = true;
 };
 
 /// Throws `UserError` for an op, a type or a lowering that there is not.
 void requireKnownNames(const Selection &selection);
+
+/// Whether MLIR has an op for it.
+bool hasLowering(const Meaning &meaning);
 
 /// f32, or i32 for an op of integers.
 Defaults oneTypeDefaults(const std::vector<std::string> &lowerings = {});
