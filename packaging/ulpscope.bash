@@ -9,7 +9,7 @@ _ulpscope() {
   --inputs) choices='auto edge sampled exhaustive search' ;;
   --oracle) choices='auto mpfr' ;;
   --contract) choices='opencl vulkan cuda correctly-rounded' ;;
-  list) choices='ops types lowerings devices runs command' ;;
+  list) choices='ops functions types lowerings devices runs command' ;;
   eval | explain | repro) choices=$("$program" list ops | awk 'NR > 1 { print $1 }') ;;
   esac
   if ((COMP_CWORD == 1)); then

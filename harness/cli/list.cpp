@@ -3,7 +3,7 @@
 #include "drivers/lowerings.h"
 #include "harness/cli/output.h"
 #include "harness/plan/environment.h"
-#include "oracles/ops/ops.h"
+#include "oracles/ops/named_functions.h"
 #include "reports/files/table.h"
 #include "reports/store/store.h"
 
@@ -11,13 +11,27 @@ namespace ulpscope {
 namespace {
 
 Table ops(const Arguments & /*arguments*/) {
-  Table table({"op", "operands", "kind", "dialect"});
+  Table table({"op", "operands", "kind", "dialect", "definition"});
   // By `Op::Shape`.
   constexpr std::array kinds{
       "float",    "float and integer", "classification",   "integer",           "narrowing",
       "widening", "float to integer",  "integer to float", "narrowing, scaled", "widening, scaled"};
-  for (const Op &op : allOps())
-    table.add({op.name, std::to_string(op.arity), kinds.at(static_cast<size_t>(op.shape)), op.dialect});
+  for (const std::string &name : opNames()) {
+    const Op &op = findOp(name);
+    table.add({name, std::to_string(op.arity),
+               op.isNamedFunction() ? "named function" : kinds.at(static_cast<size_t>(op.shape)), op.dialect,
+               op.definition});
+  }
+  return table;
+}
+
+Table functions(const Arguments & /*arguments*/) {
+  Table table({"function", "definition", "domain"});
+  for (const Op &op : namedFunctions()) {
+    const char last = op.arity == 1 ? 'x' : 'y';
+    table.add({op.name + (op.arity == 1 ? "(x)" : "(x, y)"), op.definition,
+               op.domain ? fmt::format("{} <= {} <= {}", op.domain->low, last, op.domain->high) : ""});
+  }
   return table;
 }
 
@@ -80,7 +94,8 @@ int perform(const Arguments &arguments) {
     std::string name;
     Table (*make)(const Arguments &);
   };
-  const std::array<Listing, 6> listings{{{"ops", ops},
+  const std::array<Listing, 7> listings{{{"ops", ops},
+                                         {"functions", functions},
                                          {"types", types},
                                          {"lowerings", lowerings},
                                          {"devices", devices},
@@ -95,7 +110,7 @@ int perform(const Arguments &arguments) {
 
 Command listCommand() {
   return {.name = "list",
-          .usage = "ops|types|lowerings|devices|runs|command",
+          .usage = "ops|functions|types|lowerings|devices|runs|command",
           .summary = "List what can be measured, the stored runs, or the command that a config is for",
           .example = "ulpscope list lowerings",
           .flags = storeFlags() + Flags{{"config", "FILE", "for `list command`: the config"}} + outputFlags({"csv"}),

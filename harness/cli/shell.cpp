@@ -17,7 +17,7 @@ namespace {
 /// Gives word number `index` of those that begin with `start`, for the caller to free.
 char *nextCompletion(const char *start, int index) {
   std::vector<std::string> matches;
-  for (const auto &names : {ShellSession::verbs(), namesOf(allOps()), namesOf(allFormats()), namesOf(allLowerings())})
+  for (const auto &names : {ShellSession::verbs(), opNames(), namesOf(allFormats()), namesOf(allLowerings())})
     for (const std::string &name : names)
       if (name.starts_with(start))
         matches.push_back(name);

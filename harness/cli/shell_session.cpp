@@ -15,6 +15,7 @@ namespace {
 
 constexpr const char *help = R"(OP VALUE...         every lowering's answer, as in `tanh 0.5`
 eval VALUE...       the same, for the current op or kernel
+spec FORMULA        judge the kernel against a formula, as in `spec x * sigmoid(x)`
 op, type, lowering  choose, as in `type f16`; so does any other flag of eval. With no value, back to the default
 sweep [LO:HI...]    measure the current op; exhaustively up to 2^24 inputs
 worst               evaluate the worst input of the last sweep
@@ -51,13 +52,14 @@ std::string ShellSession::respond(const std::string &line) {
   if (opNamed(verb) != nullptr) {
     Settings chosen = settings;
     chosen.values["op"] = {verb};
+    chosen.values.erase("spec");
     return rest.empty() ? set(findNamed(settable(), "flag", "op"), {verb}) : evaluate(chosen, rest);
   }
   Words known = verbs();
-  std::ranges::copy(namesOf(allOps()), std::back_inserter(known));
+  std::ranges::copy(opNames(), std::back_inserter(known));
   if (!contains(known, verb))
     throw unknownName("verb or op", verb, known,
-                      "`help` has the verbs, and `kernel FILE` takes a function of your own");
+                      "`help` has the verbs, `kernel FILE` takes code of your own, and `spec FORMULA` a meaning");
   if (verb == "eval")
     return evaluate(settings, rest);
   if (verb == "sweep")
@@ -66,6 +68,9 @@ std::string ShellSession::respond(const std::string &line) {
     return inspect(verb, rest);
   if (verb == "worst")
     return worst();
+  // A formula needs no quotes.
+  if (verb == "spec" && !rest.empty())
+    rest = {joined(rest, " ")};
   return verb == "help" || verb == "quit" ? help : set(findNamed(settable(), "flag", verb), rest);
 }
 
@@ -75,6 +80,9 @@ std::string ShellSession::set(const Flag &flag, const Words &words) {
   changed.values[flag.name] = switchesOn ? Words{"true"} : words;
   if (changed.values[flag.name].empty())
     changed.values.erase(flag.name);
+  // Each of these says what is meant, so one takes the other's place.
+  if (!words.empty() && (flag.name == "op" || flag.name == "spec"))
+    changed.values.erase(flag.name == "op" ? "spec" : "op");
   // The op and the type may not fit while one has been changed and the other not yet.
   Settings checked = changed;
   readRequest(checked);
@@ -82,7 +90,9 @@ std::string ShellSession::set(const Flag &flag, const Words &words) {
     checked.values.erase(other);
   if (!checked.has("kernel"))
     checked.values.erase("func");
-  requireUsableOptions(selectCells(readRequest(checked).selection)[0]);
+  // The meaning may come before its code, and a derivative before its function.
+  checked.values.erase("derivative");
+  requireUsableOptions(selectCells(readRequest(checked).selection, {.runsCode = false})[0]);
   settings = changed;
   focus.reset();
   return "";
@@ -91,8 +101,10 @@ std::string ShellSession::set(const Flag &flag, const Words &words) {
 std::string ShellSession::evaluate(Settings chosen, const Words &words) {
   const Question question(readRequest(chosen).selection, words);
   const std::vector<Evaluation> answers = workbench.evaluate(question.cells, question.values);
-  if (!chosen.has("kernel"))
+  if (question.cells[0].meaning.hasRow())
     chosen.values["op"] = {question.cells[0].meaning.op};
+  else if (chosen.has("spec"))
+    chosen.values.erase("op");
   settings = chosen;
   values = question.values;
   focus.reset();
@@ -128,6 +140,8 @@ std::string ShellSession::worst() {
   chosen.values["op"] = {result->cell.meaning.op};
   if (result->cell.meaning.to != nullptr)
     chosen.values["to"] = {result->cell.name().to};
+  if (result->cell.meaning.rounding)
+    chosen.values["rounding"] = {result->cell.name().rounding};
   const Witness witness = firstSpecial(result->tally).value_or(result->tally.overall().worst.at);
   return evaluate(chosen, operandTexts(result->cell.signature, witness.input));
 }

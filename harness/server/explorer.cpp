@@ -59,7 +59,9 @@ Json Explorer::page(const std::string &run, const std::string &old) {
       data["runs"] = runs;
     }
   }
-  data["live"] = {{"ops", namesOf(allOps())}, {"options", optionsJson(ownRequest.selection.common)}};
+  data["live"] = {{"ops", opNames()},
+                  {"options", optionsJson(ownRequest.selection.common)},
+                  {"symbols", ownRequest.selection.symbols}};
   data["live"]["devices"] = deviceNames();
   for (const Device &device : allDevices())
     if (device.trace != nullptr)
@@ -77,11 +79,19 @@ Settings Explorer::settingsFor(const Json &request) const {
   std::vector<std::string> safe = namesOf(optionFlags(&CellOption::isSafeFromPage));
   safe.insert(safe.end(), {"op", "type", "lowering", "device", "inputs", "samples", "range", "label"});
   Settings settings = own;
+  // A request that says what is meant says all of it.
+  if (request.at("flags").contains("op") || request.at("flags").contains("spec"))
+    for (const char *flag : {"op", "spec", "derivative", "cells"})
+      settings.values.erase(flag);
+  if (request.at("flags").contains("device"))
+    settings.values.erase("name");
   for (const auto &[flag, value] : request.at("flags").items()) {
     requireKnown("flag of a request", flag, safe);
     settings.values[flag] =
         value.is_array() ? value.get<std::vector<std::string>>() : std::vector{value.get<std::string>()};
   }
+  if (!Spec{settings.text("spec")}.file().path.empty() && settings.text("spec") != own.text("spec"))
+    throw UserError("a page cannot name a file: start `ulpscope serve` with --spec {}", settings.text("spec"));
   return settings;
 }
 

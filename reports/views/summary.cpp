@@ -212,6 +212,8 @@ std::vector<std::string> skippedTexts(const Tally &tally) {
 }
 
 std::string columnName(const Cell &cell, const std::vector<Result> &results) {
+  if (const std::string given = cell.name().givenName(); !given.empty())
+    return given;
   const auto first =
       std::ranges::find(results, cell.code.lowering, [](const Result &result) { return result.cell.code.lowering; });
   return first->cell.device.name == cell.device.name ? cell.code.lowering : cell.code.lowering + ":" + cell.device.name;

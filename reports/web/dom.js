@@ -103,6 +103,8 @@ const selectionText = (run) =>
 
 /** With its device, unless that is the first to be shown with the lowering. @param {CellName} cell */
 function columnOf(cell) {
+  const given = /^outside:(.+)/.exec(cell.device);
+  if (given) return given[1];
   const first = page.cells.find((other) => other.lowering === cell.lowering);
   return first?.device === cell.device ? cell.lowering : `${cell.lowering}:${cell.device}`;
 }

@@ -12,9 +12,15 @@ function flagInputs(defaults) {
   };
 }
 
+/** The server's own spec, or else this op. @param {string} op */
+function meaningFields(op) {
+  const { spec, derivative } = page.live?.options ?? { opt_level: 0 };
+  return { op: spec ? "" : op, spec: String(spec ?? ""), derivative: String(derivative ?? "") };
+}
+
 function questionSection() {
   const answer = el("div", { id: "answer" });
-  const question = flagInputs({ op: "expm1", type: "f32", to: "", rounding: "", lowering: "" });
+  const question = flagInputs({ ...meaningFields("expm1"), type: "f32", to: "", rounding: "", lowering: "" });
   const input = el("input", { name: "values", value: "0x1p-30" });
   const button = action("Every lowering", answer, () => evaluation(question.flags(), wordsIn(input)));
   return section(
@@ -42,7 +48,7 @@ function runStateText(state) {
 /** @param {() => void} whenEnded */
 function runSection(whenEnded) {
   const selection = flagInputs({
-    op: "tanh",
+    ...meaningFields("tanh"),
     type: "f32",
     to: "",
     rounding: "",

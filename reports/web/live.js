@@ -20,10 +20,22 @@ async function ask(verb, request) {
   return answer;
 }
 
+/** Whether a name, a pair or a pattern of the server's gives the cell's own symbol. @param {Cell} cell */
+const hasSymbolOf = (cell) =>
+  page.live?.symbols.some((text) => {
+    const parts = text.replace(`${cell.op}=`, "").split(/\{\w+\}/);
+    const pattern = parts.map((part) => part.replace(/\W/g, "\\$&")).join("\\w*");
+    return new RegExp(`^${pattern}$`).test(String(cell.options.symbol));
+  });
+
 /** The server must have been given the same files and programs as the stored cell, since the page cannot send them. @param {Cell} cell */
 const isLive = (cell) =>
   page.live !== undefined &&
-  page.live.fixed.every((key) => String(page.live?.options[key]) === String(cell.options[key]));
+  page.live.fixed.every((key) =>
+    key === "symbol" && cell.options.symbol
+      ? hasSymbolOf(cell)
+      : String(page.live?.options[key]) === String(cell.options[key]),
+  );
 
 /** @param {Cell} cell */
 function requestFor(cell) {

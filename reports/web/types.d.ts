@@ -137,6 +137,7 @@ type Page = {
     options: Options;
     flags: Record<string, string>;
     fixed: string[];
+    symbols: string[];
     devices: string[];
     explained: string[];
   };
