@@ -46,8 +46,14 @@ Selection selectSide(Selection selection, std::string side) {
   return selection;
 }
 
-/// Each cell of the first side, followed by its like on the second.
-std::vector<Cell> pairedCells(std::array<Selection, 2> sides) {
+struct Pairs {
+  /// Each cell of the first side, followed by its like on the second.
+  std::vector<Cell> cells;
+  /// False for two kernels with different formulas, where nothing says which is meant.
+  bool shareMeaning = true;
+};
+
+Pairs pairedCells(std::array<Selection, 2> sides) {
   std::array<std::vector<Cell>, 2> cells;
   const size_t first = !sides[0].common.namesKernel() && sides[1].common.namesKernel() ? 1 : 0;
   cells[first] = selectCells(sides[first]);
@@ -59,15 +65,17 @@ std::vector<Cell> pairedCells(std::array<Selection, 2> sides) {
     requireUsableOptions(side[0]);
   if (!std::ranges::equal(cells[0], cells[1], {}, &Cell::signature, &Cell::signature))
     throw UserError("the two sides have different operands or results");
-  std::vector<Cell> pairs;
+  Pairs pairs;
   for (size_t i = 0; i < cells[0].size(); ++i) {
-    // Both are judged by what the first one means.
-    if (cells[0][i].meaning.isOwn())
+    if (cells[0][i].meaning.isOwn()) {
+      pairs.shareMeaning &= cells[0][i].meaning.kernel.content.program == cells[1][i].meaning.kernel.content.program;
+      // Both get the inputs of the first.
       cells[1][i].meaning = cells[0][i].meaning;
+    }
     if (cells[0][i].opLabel() != cells[1][i].opLabel())
       throw UserError("one side is {} and the other is {}; give --rounding to say which is meant",
                       cells[0][i].opLabel(), cells[1][i].opLabel());
-    pairs.insert(pairs.end(), {cells[0][i], cells[1][i]});
+    pairs.cells.insert(pairs.cells.end(), {cells[0][i], cells[1][i]});
   }
   return pairs;
 }
@@ -85,10 +93,11 @@ int perform(const Arguments &arguments) {
                     externalLowering().name);
   if (request.inputs.kind == InputKind::Search)
     throw UserError("diff needs the same inputs for both sides, and a search chooses its own");
-  const Plan plan(pairedCells(sides), request);
+  const Pairs paired = pairedCells(sides);
+  const Plan plan(paired.cells, request);
   warnOfIdleFlags(arguments, plan);
   warnOfCellsWithoutInputs(plan);
-  const std::vector<CellPair> pairs = differences(plan, request.pool);
+  const std::vector<CellPair> pairs = differences(plan, paired.shareMeaning, request.pool);
   writeOutputs(arguments, {{"", [&] { return differencesText(pairs, arguments.positional); }},
                            {"json", [&] { return differencesJsonText(pairs); }}});
   for (size_t side = 0; side < sides.size(); ++side) {
@@ -109,7 +118,8 @@ Command diffCommand() {
           .summary = "Find where two lowerings disagree, and which is right; each is LOWERING[:DEVICE][@MLIR-OPT], or "
                      "FILE.mlir[:LOWERING]",
           .example = "ulpscope diff spirv libdevice --op expm1 --type f32",
-          .flags = without(selectionFlags(), {"lowering", "device"}) + workerFlags() + outputFlags({"json"}),
+          .flags = without(selectionFlags(), {"lowering", "device", "name", "cells"}) + workerFlags() +
+                   outputFlags({"json"}),
           .leastWords = 2,
           .mostWords = 2,
           .perform = perform};

@@ -91,7 +91,7 @@ ULPSCOPE_MESSAGE(Disagreement, steps, input, got, want, favoured)
 ULPSCOPE_MESSAGE(Differences, inputs, favours, widest)
 // NOLINTEND(misc-use-internal-linkage)
 
-std::vector<CellPair> differences(const Plan &plan, const PoolOptions &options) {
+std::vector<CellPair> differences(const Plan &plan, bool shareMeaning, const PoolOptions &options) {
   std::vector<CellPair> pairs(plan.groups.size());
   PieceWork<Differences> work;
   work.perform = [&](const Piece &piece) {
@@ -111,6 +111,8 @@ std::vector<CellPair> differences(const Plan &plan, const PoolOptions &options) 
     pair.coverage = group.coverage;
     if (!pair.measured())
       pair.differences = {};
+    if (!shareMeaning)
+      pair.forgetMeaning();
   };
   runPlan(plan, work, options);
   return pairs;

@@ -6,7 +6,7 @@
 
 namespace ulpscope {
 
-/// Each group of the plan has two cells.
-std::vector<CellPair> differences(const Plan &plan, const PoolOptions &options);
+/// Each group of the plan has two cells. Unless they share a meaning, neither is favoured.
+std::vector<CellPair> differences(const Plan &plan, bool shareMeaning, const PoolOptions &options);
 
 } // namespace ulpscope

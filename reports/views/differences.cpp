@@ -104,6 +104,17 @@ void Differences::merge(const Differences &other) {
     keepIfWide(widest, next);
 }
 
+void CellPair::forgetMeaning() {
+  hasMeaning = false;
+  for (Cell &cell : cells)
+    cell.meaning.reading.reset();
+  differences.favours = {0, 0, differences.different()};
+  for (Disagreement &at : differences.widest) {
+    at.want.reset();
+    at.favoured = Side::Neither;
+  }
+}
+
 std::string differencesText(const std::vector<CellPair> &pairs, const std::vector<std::string> &sides) {
   Table counts({"op", "type", "inputs", "different", "A is closer", "B is closer", "neither", ""});
   Table widest({"op", "type", "operands", "A", "B", "want", "steps apart", "closer"});
@@ -116,7 +127,11 @@ std::string differencesText(const std::vector<CellPair> &pairs, const std::vecto
   for (const CellPair &pair : pairs)
     for (size_t side = 0; side < pair.cells.size(); ++side)
       results.push_back({.cell = pair.cells[side], .outcome = pair.outcomes[side], .coverage = pair.coverage});
-  return text + (widest.empty() ? "" : "\nWidest disagreements\n" + widest.text()) + remarksText(results);
+  const char *caveat =
+      std::ranges::all_of(pairs, &CellPair::hasMeaning)
+          ? ""
+          : "Neither is called closer, since their formulas differ: say what is meant with --op or --spec.\n";
+  return text + (widest.empty() ? "" : "\nWidest disagreements\n" + widest.text()) + remarksText(results) + caveat;
 }
 
 std::string differencesJsonText(const std::vector<CellPair> &pairs) {

@@ -37,7 +37,10 @@ struct CellPair {
   std::array<Outcome, 2> outcomes;
   Coverage coverage;
   Differences differences;
+  /// False if the two are different formulas, and nothing says which is meant.
+  bool hasMeaning = true;
 
+  void forgetMeaning();
   bool measured() const { return outcomes[0].measured() && outcomes[1].measured(); }
 };
 

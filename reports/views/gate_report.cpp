@@ -117,6 +117,11 @@ std::string conclusionText(const Run &run, const GateVerdict &verdict) {
     text += fmt::format(", in shard {}/{}", run.shard, run.shards);
   if (!run.accepted.empty())
     text += "; accepted on " + run.accepted;
+  const auto judgesItself = [](const Result &result) {
+    return result.cell.code.isKernel() && result.cell.meaning.isOwn();
+  };
+  if (std::ranges::any_of(run.results, judgesItself))
+    text += "; judged against the kernel's own formula, so a wrong formula passes: --op or --spec says what is meant";
   return text;
 }
 

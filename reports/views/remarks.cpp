@@ -9,8 +9,10 @@
 namespace ulpscope {
 namespace {
 
-std::string referenceRemark(const std::string &op, Reading reading) {
-  return fmt::format("{} is judged by the reference {}: {}.", op, readingName(reading),
+std::string referenceRemark(const Meaning &meaning, Reading reading) {
+  const std::string subject =
+      meaning.isOwn() ? meaning.op + " is judged" : "The spec " + meaning.spec.text + " is read";
+  return fmt::format("{} by the reference {}: {}.", subject, readingName(reading),
                      reading == Reading::Stepwise ? "each op rounds correctly into its own type" : "no step rounds");
 }
 
