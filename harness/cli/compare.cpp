@@ -7,8 +7,18 @@
 namespace ulpscope {
 namespace {
 
+/// Where each run is all of one named piece of code, and they differ: the old name. Otherwise empty.
+std::string onlyRivalOf(const Run &now, const Run &old) {
+  const auto onlyNameOf = [](const Run &run) {
+    const std::vector<std::string> names = givenNamesOf(run);
+    const auto hasName = [](const Result &result) { return !result.cell.name().givenName().empty(); };
+    return names.size() == 1 && std::ranges::all_of(run.results, hasName) ? names[0] : "";
+  };
+  return onlyNameOf(now).empty() || onlyNameOf(now) == onlyNameOf(old) ? "" : onlyNameOf(old);
+}
+
 int perform(const Arguments &arguments) {
-  const CompareOptions options = compareOptionsOf(arguments);
+  CompareOptions options = compareOptionsOf(arguments);
   const Run now = loadRun(arguments.store(), arguments.positional[1]);
   BaselineUse use = useFor(now);
   use.against = options.against;
@@ -16,6 +26,9 @@ int perform(const Arguments &arguments) {
   // `latest` as the old run looks back from the newest, as in `compare latest good`, and so means just that.
   const std::string &name = arguments.positional[0];
   const Run old = name == latestName ? loadRun(arguments.store(), name) : loadBaseline(arguments.store(), name, use);
+  requireKnownPartner(options.against, old);
+  if (options.against.empty())
+    options.against = onlyRivalOf(now, old);
   const Comparison comparison(old, now, options);
   writeOutputs(arguments, {{"", [&] { return comparisonText(comparison); }},
                            {"json", [&] { return jsonText(comparisonJson(comparison), 1) + "\n"; }},

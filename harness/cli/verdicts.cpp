@@ -47,9 +47,14 @@ std::string acceptCommandFor(const Arguments &arguments, const Run &run) {
 } // namespace
 
 CompareOptions compareOptionsOf(const Arguments &arguments) {
-  if (arguments.has("against"))
-    findLowering(arguments.text("against"));
   return {.tolerance = arguments.amount("tolerance", defaultTolerance), .against = arguments.text("against")};
+}
+
+void requireKnownPartner(const std::string &against, const Run &old) {
+  std::vector<std::string> known = givenNamesOf(old);
+  std::ranges::copy(namesOf(allLowerings()), std::back_inserter(known));
+  if (!against.empty())
+    requireKnown("lowering", against, known);
 }
 
 Flags baselineFlags() {
@@ -66,6 +71,7 @@ std::optional<Baseline> baselineOf(const Arguments &arguments, BaselineUse use) 
   }
   use.against = options.against;
   Baseline baseline{loadBaseline(arguments.store(), arguments.text("baseline"), use), options};
+  requireKnownPartner(options.against, baseline.run);
   if (!baseline.run.complete || baseline.run.results.empty())
     throw UserError("the baseline, {}, is incomplete or has no cell", baseline.run.title());
   if (baseline.run.isRejected())

@@ -9,6 +9,8 @@
 namespace ulpscope {
 
 CompareOptions compareOptionsOf(const Arguments &arguments);
+/// Throws `UserError` unless `against` is empty, a lowering, or a name that outside code has in the run.
+void requireKnownPartner(const std::string &against, const Run &old);
 /// `--baseline`, with the flags of a comparison.
 Flags baselineFlags();
 /// Nothing without `--baseline`. The cells of `use` are the new ones.

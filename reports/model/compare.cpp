@@ -25,6 +25,8 @@ std::string obstacle(const Result &old, const Result &now) {
                        fmt::join(now.cell.signature.names(), " "));
   if ((old.cell.meaning.reading == Reading::Stepwise) != (now.cell.meaning.reading == Reading::Stepwise))
     return "one kernel is judged over the reals, and the other stepwise; give both the same --reference";
+  if (old.cell.meaning.isOwn() != now.cell.meaning.isOwn())
+    return "one is judged against a spec, and the other against a kernel's own formula";
   const bool mustPool = old.omits.isPooled != now.omits.isPooled;
   const auto lacksRepeats = [](const Result &result) {
     return result.omits.isBrief && result.tally.repeats.inputs != 0;
@@ -133,6 +135,10 @@ Pairing::Pairing(const std::vector<CellName> &old, std::string against) : agains
   for (size_t place = 0; place < old.size(); ++place) {
     places.emplace(old[place].label(), place);
     places.emplace(labelOnAnyDevice(old[place]), place);
+    if (CellName named = old[place]; !named.givenName().empty()) {
+      named.lowering = named.givenName();
+      places.emplace(labelOnAnyDevice(named), place);
+    }
   }
 }
 
@@ -154,7 +160,7 @@ Comparison::Comparison(const Run &old, const Run &now, const CompareOptions &opt
     const std::optional<size_t> place = pairing.partnerOf(result.cell.name());
     if (!place) {
       if (result.outcome.status != Status::Unsupported)
-        changes.push_back({.verdict = Added, .now = &result});
+        changes.push_back({.verdict = Added, .now = &result, .note = "no partner in the old run"});
       continue;
     }
     isPaired[*place] = true;
@@ -168,11 +174,12 @@ Comparison::Comparison(const Run &old, const Run &now, const CompareOptions &opt
   }
   for (size_t place = 0; place < old.results.size(); ++place) {
     const Result &result = old.results[place];
-    const bool isWanted = options.against.empty() || result.cell.code.lowering == options.against;
+    const bool isWanted = options.against.empty() || result.cell.code.lowering == options.against ||
+                          result.cell.name().givenName() == options.against;
     if (isPaired[place] || !isWanted || !result.outcome.measured())
       continue;
     if (now.complete)
-      changes.push_back({.verdict = Removed, .old = &result});
+      changes.push_back({.verdict = Removed, .old = &result, .note = "no partner in the new run"});
     else
       changes.push_back({.verdict = Regressed, .old = &result, .note = "the new run is incomplete, and lacks it"});
   }

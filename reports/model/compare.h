@@ -49,7 +49,7 @@ std::vector<std::string> differences(const Environment &old, const Environment &
 
 struct CompareOptions {
   double tolerance = defaultTolerance;
-  /// If not empty, each new cell is paired with the old cell of this lowering.
+  /// If not empty, each new cell is paired with the old cell of this lowering, or of this given name.
   std::string against;
 };
 

@@ -4,6 +4,7 @@
 #include "core/cell_options.h"
 #include "core/input_kind.h"
 #include "core/secrets.h"
+#include "core/text.h"
 #include "oracles/ops/ops.h"
 #include "oracles/rules/budgets.h"
 #include "oracles/rules/rule_judge.h"
@@ -153,6 +154,15 @@ inline std::vector<CellName> cellNamesOf(const Run &run) {
   names.reserve(run.results.size());
   for (const Result &result : run.results)
     names.push_back(result.cell.name());
+  return names;
+}
+
+/// Those that its outside code was given, each once.
+inline std::vector<std::string> givenNamesOf(const Run &run) {
+  std::vector<std::string> names;
+  for (const Result &result : run.results)
+    if (const std::string name = result.cell.name().givenName(); !name.empty() && !contains(names, name))
+      names.push_back(name);
   return names;
 }
 
