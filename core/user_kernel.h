@@ -66,6 +66,9 @@ struct Lifting {
   auto operator<=>(const Lifting &) const = default;
 };
 
+/// StableHLO's own passes, which take a kernel in that dialect to Linalg before ulpscope reads it.
+constexpr std::array stableHloPasses{"func.func(chlo-legalize-to-stablehlo)", "stablehlo-legalize-to-linalg"};
+
 /// One result of a function from a user's MLIR file.
 struct UserKernel {
   std::string name;
@@ -89,6 +92,8 @@ struct UserKernel {
   Lifting lifting;
   /// Those of `nnan`, `ninf`, `nsz` and `afn` that each of its ops has.
   std::vector<std::string> sharedFastmath;
+  /// Of a kernel in StableHLO: what ran that dialect's passes.
+  std::string converter;
 
   auto operator<=>(const UserKernel &) const = default;
 };

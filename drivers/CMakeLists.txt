@@ -15,6 +15,7 @@ target_link_libraries(drivers
   PUBLIC oracles
   PRIVATE MLIR LLVM Boost::program_options
           Vulkan::Vulkan PkgConfig::spirvTools ${CMAKE_DL_LIBS})
+ulpscope_embed(drivers stableHloOpt=kernels/stablehlo_opt.py)
 set_source_files_properties(toolchain/installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "ULPSCOPE_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";ULPSCOPE_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\";ULPSCOPE_MLIR_VERSION=\"${LLVM_PACKAGE_VERSION}\"")
 set_source_files_properties(devices.cpp PROPERTIES COMPILE_DEFINITIONS ULPSCOPE_VERSION="${PROJECT_VERSION}")

@@ -104,6 +104,10 @@ Environment describeHost(const Cell &cell) {
                       {"ulpscope", ULPSCOPE_VERSION}});
   if (cell.namesKernel())
     environment["kernel_hash"] = fileHash(cell.kernelFile().path);
+  if (const std::string &converter = cell.kernelFile().content.converter; !converter.empty())
+    environment["stablehlo"] = converter;
+  if (const std::string path = cell.meaning.spec.file().path; !path.empty())
+    environment["spec_hash"] = fileHash(path);
   return environment;
 }
 

@@ -1,4 +1,5 @@
 #include "drivers/compile/build.h"
+#include "core/text.h"
 #include "drivers/kernels/user_kernel.h"
 #include "oracles/ops/ops.h"
 
@@ -6,9 +7,9 @@ namespace ulpscope {
 
 Build::Build(Compiler &compiler, const Cell &cell)
     : compiler(compiler), cell(cell), source(kernelSource(cell)), toolchain(compiler.toolchain(cell.code.mlirOpt)) {
-  // A pipeline gets the kernel as it was written, so that only a runner test has been changed.
+  // A pipeline gets the kernel as it was written, so that only a runner test or StableHLO has been changed.
   for (const std::string &pass : cell.code.kernel().addedPasses)
-    if (!source.isModule || pass == own::liftRunnerTest)
+    if (!source.isModule || pass == own::liftRunnerTest || contains(stableHloPasses, pass))
       addedPasses.push_back(pass);
   const bool isLoweredElsewhere = !toolchain.program().empty() && !cell.code.kernel().lifting.passes.empty();
   if (isLoweredElsewhere && !source.isModule)

@@ -1,7 +1,6 @@
 #include "drivers/kernels/kernel_file.h"
 
 #include "core/error.h"
-#include "core/limits.h"
 #include "core/text.h"
 
 #include <map>
@@ -49,8 +48,7 @@ struct ParsedFile {
   std::vector<std::string> complaints;
 };
 
-ParsedFile parseFile(Context &context, const std::string &path) {
-  const std::string text = readText(path, limits::kernelFileBytes);
+ParsedFile parseFile(Context &context, const std::string &text, const std::string &path) {
   const std::vector<std::string> lines = split(text, "\n");
   ParsedFile file;
   if (Module whole = context.parse(text, path)) {
@@ -176,10 +174,11 @@ void OwnedFunction::rename(const std::string &name) {
   function.setPublic();
 }
 
-OwnedFunction findFunction(Context &context, const std::string &path, const std::string &name) {
+OwnedFunction findFunction(Context &context, const std::string &text, const std::string &path,
+                           const std::string &name) {
   // Other functions, and attributes, may well be of other dialects.
   context.get()->allowUnregisteredDialects();
-  const ParsedFile file = parseFile(context, path);
+  const ParsedFile file = parseFile(context, text, path);
   FuncOp function = chooseFunction(file, path, name.substr(name.starts_with('@') ? 1 : 0));
   mlir::Operation *parent = function->getParentOp();
   OwnedFunction owned{.module = mlir::ModuleOp::create(parent->getLoc())};
@@ -193,9 +192,9 @@ OwnedFunction findFunction(Context &context, const std::string &path, const std:
 }
 
 std::string adviceOnDialect(const std::string &dialect) {
+  if (dialect == "stablehlo" || dialect == "chlo")
+    return "StableHLO's own passes do not take this op to Linalg";
   static const std::map<std::string, std::string> commands{
-      {"stablehlo", "stablehlo-opt --stablehlo-legalize-to-linalg"},
-      {"chlo", "stablehlo-opt --chlo-legalize-to-stablehlo --stablehlo-legalize-to-linalg"},
       {"mhlo", "mlir-hlo-opt --hlo-legalize-to-linalg"},
       {"torch", "torch-mlir-opt --torch-backend-to-linalg-on-tensors-backend-pipeline"}};
   const std::string how = commands.contains(dialect) ? "`" + commands.at(dialect) + "`" : "its own tools";

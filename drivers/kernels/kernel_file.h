@@ -18,8 +18,9 @@ struct OwnedFunction {
   void rename(const std::string &name);
 };
 
-/// `name` is empty, `NAME` or `NAME:LINE`. Throws `UserError`, with file, line and reason.
-OwnedFunction findFunction(Context &context, const std::string &path, const std::string &name);
+/// In the text of the file at `path`. `name` is empty, `NAME` or `NAME:LINE`. Throws `UserError`, with file, line and
+/// reason.
+OwnedFunction findFunction(Context &context, const std::string &text, const std::string &path, const std::string &name);
 
 /// The way forward from an op of a dialect that is not linked.
 std::string adviceOnDialect(const std::string &dialect);

@@ -1,6 +1,7 @@
 #include "drivers/kernels/program_reader.h"
 
 #include "core/rounding.h"
+#include "drivers/kernels/stablehlo.h"
 #include "drivers/toolchain/context.h"
 #include "drivers/toolchain/ir_facts.h"
 #include "oracles/ops/step_ops.h"
@@ -31,6 +32,10 @@ Promises promisesOf(mlir::Operation *op) {
 
 /// Null if the op has none.
 const Op *rowOf(mlir::OpResult result) {
+  if (const auto function = result.getOwner()->getAttrOfType<mlir::StringAttr>(standsFor)) {
+    const Op *row = opNamed(function.strref());
+    return row != nullptr && row->exact && row->arity == result.getOwner()->getNumOperands() ? row : nullptr;
+  }
   const mlir::OperationName name = result.getOwner()->getName();
   const Op *row = stepOpNamed(name.stripDialect());
   if (row == nullptr || row->dialect != name.getDialectNamespace())
@@ -121,8 +126,9 @@ void readProgram(mlir::func::FuncOp function, UserKernel &kernel) {
                {.kind = Kind::Argument, .type = formatOf(argument.getType()), .argument = argument.getArgNumber()});
   mlir::Block &body = function.getBody().front();
   if (mlir::Operation *op = reader.read(body)) {
+    const auto meant = op->getAttrOfType<mlir::StringAttr>(standsFor);
     kernel.obstacle = fmt::format("{}: {} has no meaning over the reals, nor step by step", placeOf(op->getLoc()),
-                                  op->getName().getStringRef().str());
+                                  meant ? meant.str() : op->getName().getStringRef().str());
     return;
   }
   const mlir::Value result = body.getTerminator()->getOperand(0);

@@ -12,6 +12,7 @@
 #include "drivers/kernels/ports.h"
 #include "drivers/kernels/program_reader.h"
 #include "drivers/kernels/runner_test.h"
+#include "drivers/kernels/stablehlo.h"
 
 #include <numeric>
 
@@ -192,14 +193,12 @@ std::vector<unsigned> requireOutputs(Compiler &compiler, Context &context, const
   }
 }
 
-} // namespace
-
-std::vector<UserKernel> readUserKernels(Compiler &compiler, const KernelFile &file,
-                                        const std::vector<std::string> &fastmath) {
+std::vector<UserKernel> kernelsIn(const std::string &text, Compiler &compiler, const KernelFile &file,
+                                  const std::vector<std::string> &fastmath) {
   // It registers MLIR's passes.
   compiler.toolchain("");
   Context context;
-  OwnedFunction owned = findFunction(context, file.path, file.function);
+  OwnedFunction owned = findFunction(context, text, file.path, file.function);
   context.get()->getOrLoadDialect("math");
   context.get()->getOrLoadDialect("arith");
   OwnValues ownValues = valuesInCalls(owned);
@@ -223,6 +222,40 @@ std::vector<UserKernel> readUserKernels(Compiler &compiler, const KernelFile &fi
     if (isRunner)
       kernel.addedPasses.insert(kernel.addedPasses.begin(), own::liftRunnerTest);
   return kernels;
+}
+
+/// The code has StableHLO's approximations of the CHLO ops, and the meaning has the ops themselves.
+std::vector<UserKernel> kernelsInStableHlo(const std::string &text, Compiler &compiler, const KernelFile &file,
+                                           const std::vector<std::string> &fastmath) {
+  const LoweredStableHlo lowered = lowerStableHlo(text, file.path);
+  std::vector<UserKernel> kernels = kernelsIn(lowered.code, compiler, file, fastmath);
+  const std::vector<UserKernel> meant =
+      lowered.meaning.empty() ? kernels : kernelsIn(lowered.meaning, compiler, file, fastmath);
+  for (size_t result = 0; result < kernels.size(); ++result) {
+    UserKernel &kernel = kernels[result];
+    const bool hasSameOperands = meant.at(result).lifting.operands == kernel.lifting.operands;
+    kernel.program = hasSameOperands ? meant[result].program : Program();
+    kernel.obstacle =
+        hasSameOperands ? meant[result].obstacle : kernel.place + ": a CHLO op of several operands has no meaning here";
+    kernel.addedPasses.insert(kernel.addedPasses.begin(), stableHloPasses.begin(), stableHloPasses.end());
+    kernel.converter = lowered.converter;
+  }
+  return kernels;
+}
+
+} // namespace
+
+std::vector<UserKernel> readUserKernels(Compiler &compiler, const KernelFile &file,
+                                        const std::vector<std::string> &fastmath) {
+  const std::string text = readText(file.path, limits::kernelFileBytes);
+  try {
+    return kernelsIn(text, compiler, file, fastmath);
+  } catch (const UserError &) {
+    // Only now, since another function of the file may need no such tool.
+    if (!hasStableHloOps(text))
+      throw;
+  }
+  return kernelsInStableHlo(text, compiler, file, fastmath);
 }
 
 std::string elementSourceIn(Compiler &compiler, Toolchain &toolchain, const Cell &cell) {

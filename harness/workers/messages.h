@@ -37,7 +37,7 @@ ULPSCOPE_MESSAGE(Port, kind, type, format, shape, operand, holdsResult)
 ULPSCOPE_MESSAGE(WrittenKernel, text, ports, returnsResult, isAligned, obstacle)
 ULPSCOPE_MESSAGE(Lifting, text, passes, output, operands)
 ULPSCOPE_MESSAGE(UserKernel, name, place, source, placedSource, addedPasses, written, signature, vector, program,
-                 obstacle, ownInputs, lifting, sharedFastmath)
+                 obstacle, ownInputs, lifting, sharedFastmath, converter)
 ULPSCOPE_MESSAGE(KernelFile, path, function, content)
 ULPSCOPE_MESSAGE(Code::Symbol, name)
 ULPSCOPE_MESSAGE(Code::Command, line, batch)

@@ -74,7 +74,10 @@ std::vector<std::string> remarksOn(const std::vector<Result> &results) {
       continue;
     const auto &[meaning, signature, code, device] = result.cell;
     if (meaning.reading)
-      say(referenceRemark(meaning.op, *meaning.reading));
+      say(referenceRemark(meaning, *meaning.reading));
+    if (contains(result.outcome.addedPasses, stableHloPasses.back()))
+      say("The kernel is StableHLO, compiled here by MLIR and not by XLA. For XLA's own results, measure the function "
+          "from Python.");
     const WorstAbsolute absolute = result.tally.overall().absolute;
     if (result.cell.namesKernel() && absolute.hasWitness() && absolute.error != 0)
       say(absoluteRemark(result));

@@ -11,14 +11,14 @@ using testing::HasSubstr;
 
 /// What the check says against the element function with this body. Empty if it has nothing to say.
 std::string complaintOf(const std::string &whole, const std::string &body, bool isAligned = true) {
-  const KernelText file(whole + "\nfunc.func @element(%x: f32) -> f32 {\n" + body + "\nreturn %y : f32\n}");
+  const std::string text = whole + "\nfunc.func @element(%x: f32) -> f32 {\n" + body + "\nreturn %y : f32\n}";
   Compiler compiler;
   compiler.toolchain("");
   Context context;
   const Lifting lifting{.output = mentions(whole, "memref") ? std::optional(1U) : std::nullopt, .operands = {0}};
   try {
-    checkElement(compiler, findFunction(context, file.path, "f"), findFunction(context, file.path, "element"), lifting,
-                 isAligned);
+    checkElement(compiler, findFunction(context, text, "kernel.mlir", "f"),
+                 findFunction(context, text, "kernel.mlir", "element"), lifting, isAligned);
     return "";
   } catch (const NotElementwise &obstacle) {
     return obstacle.what();
