@@ -32,7 +32,7 @@ def dtype_of(name: str) -> np.dtype[Any]:
     return dtype
 
 
-def _is_of_torch(function: Function) -> bool:
+def is_of_torch(function: Function) -> bool:
     owners = [function, getattr(function, "__objclass__", None), *type(function).__mro__]
     return any(str(getattr(owner, "__module__", "")).partition(".")[0] == "torch" for owner in owners)
 
@@ -115,16 +115,35 @@ def _require_whole_operands(given: Any, again: Callable[[], Any]) -> None:
     )
 
 
+def _on_arrays(function: Function, operands: list[Array]) -> Any:
+    may_narrow = any(operand.itemsize == 8 for operand in operands)
+    # The function may write over what it is given.
+    given = function(*([operand.copy() for operand in operands] if may_narrow else operands))
+    if may_narrow and not _is_tensor(given):
+        _require_whole_operands(given, lambda: function(*operands))
+    return given
+
+
+def _on_either(function: Function, operands: list[Array]) -> Any:
+    """Nothing shows that a lambda needs tensors until it refuses arrays."""
+    try:
+        return _on_arrays(function, [operand.copy() for operand in operands])
+    except (TypeError, AttributeError, ValueError) as refusal:
+        try:
+            return function(*map(_to_tensor, operands))
+        except Exception as with_tensors:
+            raise refusal from with_tensors
+
+
 def call(function: Function, operands: list[Array], dtype: np.dtype[Any], tensors: bool | None) -> Array:
     """Its result is never cast: a wider one would hide what rounding it does to the caller."""
-    takes_tensors = _is_of_torch(function) if tensors is None else tensors
-    may_narrow = not takes_tensors and any(operand.itemsize == 8 for operand in operands)
     with np.errstate(all="ignore"):
-        # The function may write over what it is given.
-        arguments = [operand.copy() for operand in operands] if may_narrow else operands
-        given = function(*(map(_to_tensor, arguments) if takes_tensors else arguments))
-        if may_narrow and not _is_tensor(given):
-            _require_whole_operands(given, lambda: function(*operands))
+        if tensors:
+            given = function(*map(_to_tensor, operands))
+        elif tensors is None and "torch" in sys.modules:
+            given = _on_either(function, operands)
+        else:
+            given = _on_arrays(function, operands)
     results = _from_tensor(given, dtype) if _is_tensor(given) else np.asarray(given)
     # Integers have no sign in MLIR.
     if {results.dtype.kind, dtype.kind} == {"i", "u"} and results.itemsize == dtype.itemsize:

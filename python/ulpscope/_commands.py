@@ -3,12 +3,14 @@
 import json
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ._arrays import Array, Function, narrow_type_of, savable
+from ._functions import Functions, keyed
 from ._program import UlpscopeError, flags_of
 from ._record import Record
 from ._serving import run_with
@@ -22,7 +24,32 @@ def _save_inputs(arrays: list[Array], folder: Path) -> list[Path]:
     return paths
 
 
-def _report(verb: str, function: Function, tensors: bool | None, keywords: dict[str, Any]) -> Record:
+def _kept_copy(functions: Functions, keywords: dict[str, Any]) -> Path | None:
+    """Reports print a command for each worst input, which must find the function when this process is gone."""
+    outputs = [keywords.get(flag) for flag in ("db", "html", "json", "markdown", "junit")]
+    beside = next((output for output in outputs if output not in (None, "-")), None)
+    # Shards merge only if their commands are the same.
+    if beside is None or "shard" in keywords or functions.can_be_imported():
+        return None
+    folder = Path(beside).absolute().parent
+    return functions.keep_in(folder / "ulpscope-functions") if os.access(folder, os.W_OK) else None
+
+
+def _functions_for(given: Function | Mapping[str, Any], tensors: bool | None, keywords: dict[str, Any]) -> Functions:
+    """For a mapping, it puts the cells among the keywords."""
+    if not isinstance(given, Mapping):
+        if not keywords.keys() & {"op", "spec", "kernel"}:
+            raise TypeError("say what the function computes, with op=, spec= or kernel=")
+        return Functions(given, tensors)
+    if stray := keywords.keys() & {"op", "spec", "kernel", "derivative", "cells"}:
+        raise TypeError(f"the keys say what each function computes, so there is no {min(stray)}=")
+    table = keyed(given, keywords.pop("name", None) or "")
+    keywords["cells"] = [key.flags() for key in table]
+    return Functions(table, tensors)
+
+
+def _report(verb: str, given: Function | Mapping[str, Any], tensors: bool | None, keywords: dict[str, Any]) -> Record:
+    functions = _functions_for(given, tensors, keywords)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # Nothing is kept unless the caller says where.
@@ -34,25 +61,19 @@ def _report(verb: str, function: Function, tensors: bool | None, keywords: dict[
             arrays = savable(flags.pop("inputs"))
             flags["inputs_file"] = _save_inputs(arrays, folder)
             own_type = narrow_type_of(arrays[0])
-        if "kernel" not in flags:
+        if "kernel" not in flags and ".mlir" not in str(flags.get("spec")):
             flags.setdefault("type", own_type or "f32")
-        output = run_with(function, [verb, *flags_of(flags)], tensors)
+        output = run_with(functions, [verb, *flags_of(flags)], _kept_copy(functions, keywords))
     report: Record = json.loads(output if flags["json"] == "-" else Path(flags["json"]).read_text(), object_hook=Record)
     return report
-
-
-def _require_op(keywords: dict[str, Any]) -> None:
-    if "op" not in keywords and "kernel" not in keywords:
-        raise TypeError("say what the function computes, with op= or kernel=")
 
 
 def measure(function: Function, *, tensors: bool | None = None, **keywords: Any) -> Record:
     """Measures one cell, as in `measure(np.tanh, op="tanh", type="f32")`, and gives its result in the JSON report.
 
     `inputs` may also be an array, or a tuple with one for each operand. With `tensors=True` the function gets PyTorch's
-    tensors, as PyTorch's own functions and modules do anyway.
+    tensors, as it does anyway if it is PyTorch's own or refuses arrays.
     """
-    _require_op(keywords)
     results: list[Record] = _report("run", function, tensors, keywords).results
     if len(results) != 1:
         raise UlpscopeError(f"these keywords select {len(results)} cells: give one op, one type and one `to`")
@@ -61,25 +82,41 @@ def measure(function: Function, *, tensors: bool | None = None, **keywords: Any)
     return results[0]
 
 
-def assert_accurate(function: Function, *, tensors: bool | None = None, **keywords: Any) -> None:
+def measure_all(functions: Mapping[str, Any], *, tensors: bool | None = None, **keywords: Any) -> list[Record]:
+    """Measures many functions as one run, as in `measure_all({"exp": np.exp, "sinc": np.sinc}, type=["f16", "f32"])`.
+
+    A key is an op, a named function or a spec; with `.d0` at its end, it is that one's derivative by operand 0. To set
+    libraries side by side, give such a mapping under the name of each. Gives a result for each cell.
+    """
+    if not isinstance(functions, Mapping):
+        raise TypeError("measure_all takes a mapping, as in {'tanh': np.tanh}; measure takes one function")
+    results: list[Record] = _report("run", functions, tensors, keywords).results
+    return results
+
+
+def _label_of(cell: Record) -> str:
+    derivative = f".d{cell.derivative}" if "derivative" in cell else ""
+    name = cell.device.partition(":")[2]
+    return f"{name} {cell.op}{derivative} {cell.type}".lstrip()
+
+
+def assert_accurate(function: Function | Mapping[str, Any], *, tensors: bool | None = None, **keywords: Any) -> None:
     """Raises AssertionError, with the worst input, unless the function passes a gate.
 
-    Give `max_ulp`, or `atol` and `rtol`, or any other of the gate's terms.
+    Give `max_ulp`, or `atol` and `rtol`, or any other of the gate's terms. It also takes what `measure_all` does.
     """
     __tracebackhide__ = True
-    _require_op(keywords)
     gate = _report("gate", function, tensors, keywords).gate
     lines = list(gate.faults)
     for cell in gate.cells:
         for failure in cell.failures if cell.state == "failed" else []:
-            lines.append(f"{cell.op} {cell.type}: {failure.what}")
+            lines.append(f"{_label_of(cell)}: {failure.what}")
             lines.append("  " + failure.get("description", ""))
     if not gate.passed:
         raise AssertionError("\n".join(lines))
 
 
-def fuzz(function: Function, *, tensors: bool | None = None, **keywords: Any) -> list[Record]:
+def fuzz(function: Function | Mapping[str, Any], *, tensors: bool | None = None, **keywords: Any) -> list[Record]:
     """Hunts gross faults at odd inputs, in batches of several lengths unless `batch` is given. Gives the findings."""
-    _require_op(keywords)
     findings: list[Record] = _report("fuzz", function, tensors, keywords).findings
     return findings

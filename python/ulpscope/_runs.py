@@ -14,7 +14,7 @@ from ._program import flags_of, output_of
 from ._record import Record
 
 _FIGURES = re.compile(r".*max_(ulp|abs)|(second_)?(low|high)")
-_COUNTS = re.compile(r"run|inputs|skipped|wrong|max_steps|special_.*|(spurious|missing)_.*|zero_sign")
+_COUNTS = re.compile(r"run|derivative|inputs|skipped|wrong|max_steps|special_.*|(spurious|missing)_.*|zero_sign")
 
 
 def _value_of(column: str, text: str) -> Any:

@@ -1,6 +1,8 @@
-"""Runs a command of the program, and answers its batches with a function in this process."""
+"""Runs a command of the program, and answers its batches with functions in this process."""
 
+import json
 import os
+import re
 import selectors
 import shlex
 import socket
@@ -8,31 +10,44 @@ import struct
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
 
-from ._arrays import Function, call, dtype_of
-from ._program import check_status, find_program
+from ._arrays import call, dtype_of, is_of_torch
+from ._functions import Functions, found_again
+from ._program import UlpscopeError, check_status, find_program
+from ._rounding import is_directed, rounding_in
 
 _COUNT = struct.Struct("<Q")
+_MOST_MESSAGE_BYTES = 1 << 16
 
 
 class _Client:
-    """One cell in one worker, by the protocol of --command."""
+    """One cell in one worker, by the protocol of --command. `pipes` are for its requests and its answers."""
 
-    def __init__(self, relay: socket.socket, resources: ExitStack) -> None:
-        self.resources = resources.enter_context(ExitStack())
-        self.resources.enter_context(relay)
-        message, descriptors, _, _ = socket.recv_fds(relay, 1024, 2)
-        self.requests = self.resources.enter_context(os.fdopen(descriptors[0], "rb"))
-        self.answers = self.resources.enter_context(os.fdopen(descriptors[1], "wb", buffering=0))
-        operand_types, result_type = message.decode().split()
-        self.operand_dtypes = [dtype_of(name) for name in operand_types.split(",")]
-        self.result_dtype = dtype_of(result_type)
+    def __init__(self, functions: Functions, variables: Mapping[str, str], pipes: Sequence[int], resources: ExitStack):
+        self.resources = resources
+        self.requests = resources.enter_context(os.fdopen(pipes[0], "rb"))
+        self.answers = resources.enter_context(os.fdopen(pipes[1], "wb", buffering=0))
+        self.function = functions.for_cell(variables)
+        self.tensors = True if functions.tensors is None and is_of_torch(self.function) else functions.tensors
+        self.operand_dtypes = [dtype_of(name) for name in variables["ULPSCOPE_OPERAND_TYPES"].split(",")]
+        self.result_dtype = dtype_of(variables["ULPSCOPE_RESULT_TYPE"])
+        self.rounding = variables["ULPSCOPE_ROUNDING"]
+        # A narrowing is told its mode, and may round by itself.
+        self.needs_mode = is_directed(self.rounding) and "truncf." not in variables["ULPSCOPE_OP"]
 
-    def answer(self, function: Function, tensors: bool | None) -> bool:
+    def _in_mode(self, *operands: object) -> object:
+        with rounding_in(self.rounding):
+            given = self.function(*operands)
+        if self.needs_mode and isinstance(given, getattr(sys.modules.get("jax"), "Array", ())):
+            raise UlpscopeError("JAX computes on threads of its own, which rounding= cannot reach")
+        return given
+
+    def answer(self) -> bool:
         """False when there are no more batches."""
         header = self.requests.read(_COUNT.size)
         if len(header) < _COUNT.size:
@@ -42,7 +57,7 @@ class _Client:
         for operand in operands:
             if self.requests.readinto(operand.view(np.uint8).data) < operand.nbytes:
                 return False
-        results = call(function, operands, self.result_dtype, tensors)
+        results = call(self._in_mode, operands, self.result_dtype, self.tensors)
         # If the worker has gone, the program says why.
         with suppress(BrokenPipeError):
             for piece in (memoryview(header), results.view(np.uint8).data, memoryview(b"done")):
@@ -51,29 +66,44 @@ class _Client:
         return True
 
 
-def _serve(process: subprocess.Popen[bytes], listener: socket.socket, function: Function, tensors: bool | None) -> None:
+def _accept(listener: socket.socket, functions: Functions, resources: ExitStack) -> _Client:
+    own = resources.enter_context(ExitStack())
+    relay = own.enter_context(listener.accept()[0])
+    message, pipes, _, _ = socket.recv_fds(relay, _MOST_MESSAGE_BYTES, 2)
+    return _Client(functions, json.loads(message), pipes, own)
+
+
+def _serve(process: subprocess.Popen[bytes], listener: socket.socket, functions: Functions) -> None:
     with ExitStack() as resources, selectors.DefaultSelector() as selector:
         selector.register(listener, selectors.EVENT_READ)
         while process.poll() is None:
             for key, _ in selector.select(timeout=0.05):
                 if key.data is None:
-                    client = _Client(listener.accept()[0], resources)
+                    client = _accept(listener, functions, resources)
                     selector.register(client.requests, selectors.EVENT_READ, client)
-                elif not key.data.answer(function, tensors):
+                elif not key.data.answer():
                     selector.unregister(key.fileobj)
                     key.data.resources.close()
 
 
-def _name_of(function: Function) -> str:
-    name = getattr(function, "__qualname__", getattr(function, "__name__", type(function).__name__))
-    return f"{getattr(function, '__module__', None) or type(function).__module__}.{name}"
+def serve_alone() -> None:
+    """Answers for the function that the arguments name, when no Python process has started the program."""
+    pipes = [os.dup(0), os.dup(1)]
+    # What the function prints must not get among its answers.
+    os.dup2(2, 1)
+    if re.search("64|index", os.environ["ULPSCOPE_OPERAND_TYPES"] + os.environ["ULPSCOPE_RESULT_TYPE"]):
+        os.environ.setdefault("JAX_ENABLE_X64", "1")
+    functions = found_again(sys.argv[1], sys.argv[2] if len(sys.argv) > 2 else None)
+    with ExitStack() as resources:
+        client = _Client(functions, os.environ, pipes, resources)
+        while client.answer():
+            pass
 
 
-def run_with(function: Function, arguments: list[str], tensors: bool | None) -> str:
-    """Returns the program's output. An exception of the function ends the program, and goes on to the caller."""
-    # The function's name only tells its cells from another's in a store.
-    relay = [sys.executable, "-I", "-S", str(Path(__file__).with_name("_relay.py")), _name_of(function)]
-    command = [find_program(), *arguments, "--command", shlex.join(relay)]
+def run_with(functions: Functions, arguments: list[str], kept: Path | None) -> str:
+    """Returns the program's output. An exception of a function ends the program, and goes on to the caller."""
+    relay = [sys.executable, "-I", "-S", str(Path(__file__).with_name("_relay.py")), functions.title()]
+    command = [find_program(), *arguments, "--command", shlex.join([*relay, str(kept)] if kept else relay)]
     with ExitStack() as resources:
         folder = Path(resources.enter_context(tempfile.TemporaryDirectory()))
         listener = resources.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
@@ -83,6 +113,6 @@ def run_with(function: Function, arguments: list[str], tensors: bool | None) -> 
         environment = os.environ | {"ULPSCOPE_CALLER": str(folder / "caller")}
         process = resources.enter_context(subprocess.Popen(command, stdout=output, stderr=errors, env=environment))
         resources.callback(process.kill)
-        _serve(process, listener, function, tensors)
+        _serve(process, listener, functions)
         check_status(process.returncode, (folder / "errors").read_text("utf-8", "replace"))
         return (folder / "output").read_text("utf-8")

@@ -1,0 +1,80 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ulpscope
+
+FEW = {"samples": 64, "range": (0.5, 2)}
+
+
+def program(*arguments):
+    return subprocess.run([os.environ["ULPSCOPE"], *arguments], capture_output=True, text=True, check=False)
+
+
+def test_many_functions_names_and_types_are_one_run():
+    good = {"tanh": np.tanh, "sin.d0": np.cos, "x * y + 1": lambda x, y: x * y + 1}
+    bad = {"math.tanh": np.sin, "sin.d0": np.sin}
+    cells = ulpscope.measure_all({"good": good, "bad": bad}, type=["f16", "f32"], db="all.db", **FEW)
+    errors = {(cell.device, cell.op, cell.type): cell.max_ulp for cell in cells}
+    assert len(errors) == 10
+    assert all((error < 3) == (device == "outside:good") for (device, op, _), error in errors.items() if op[0] != "@")
+    assert {cell.options.get("spec") for cell in cells} == {None, "x * y + 1"}
+    records = ulpscope.load(db="all.db").records
+    assert [(record.run, record.derivative) for record in records if record.op == "sin"] == [(1, 0)] * 4
+    assert "| good | bad |" in program("report", "--db", "all.db", "--markdown", "-").stdout
+
+
+def test_one_gate_and_one_baseline_hold_them_all():
+    functions = {"exp": np.exp, "sin.d0": np.cos}
+    ulpscope.assert_accurate(functions, name="mine", max_ulp=4, write_baseline="all.baseline", **FEW)
+    ulpscope.assert_accurate(functions, name="mine", baseline="all.baseline", **FEW)
+    with pytest.raises(AssertionError, match="^mine sin.d0 f32: "):
+        ulpscope.assert_accurate(functions | {"sin.d0": np.sin}, name="mine", baseline="all.baseline", **FEW)
+
+
+def test_two_libraries_pair_up_in_compare_which_names_what_has_no_partner():
+    ulpscope.measure_all({"exp": np.exp, "log": np.log}, name="first", db="two.db", **FEW)
+    ulpscope.measure_all({"exp": np.exp2, "sqrt": np.sqrt}, name="second", db="two.db", **FEW)
+    for flags in ([], ["--against", "first"]):
+        compared = json.loads(program("compare", "1", "2", "--db", "two.db", "--json", "-", *flags).stdout)
+        assert [(change["op"], change["verdict"], change["note"]) for change in compared["changes"]] == [
+            ("exp", "regressed", None),
+            ("sqrt", "added", "no partner in the old run"),
+            ("log", "removed", "no partner in the new run"),
+        ]
+
+
+@pytest.mark.parametrize("given", [np.sin, lambda x: np.sin(x), {"tanh": lambda x: np.sin(x), "exp": np.exp}])
+def test_the_command_that_is_printed_for_a_cell_works_by_itself(given):
+    meaning = {} if isinstance(given, dict) else {"op": "tanh"}
+    with pytest.raises(AssertionError):
+        ulpscope.assert_accurate(given, max_ulp=4, json="gate.json", **meaning, **FEW)
+    failure = json.loads(Path("gate.json").read_text())["gate"]["cells"][0]["failures"][0]
+    path = f"{os.path.dirname(os.environ['ULPSCOPE'])}:{os.environ['PATH']}"
+    again = subprocess.run(failure["command"] + " --json -", shell=True, capture_output=True, env={"PATH": path})
+    assert json.loads(again.stdout)["results"][0]["got"] == failure["got"], again
+
+
+def test_a_changed_lambda_is_still_held_to_its_last_pass():
+    ulpscope.assert_accurate(lambda x: np.exp(x), op="exp", max_ulp=4, db="kept.db", **FEW)
+    with pytest.raises(AssertionError, match="regressed"):
+        ulpscope.assert_accurate(lambda x: np.exp2(x), op="exp", baseline="last-passed", db="kept.db", **FEW)
+
+
+def test_a_function_runs_in_the_rounding_mode_that_is_asked_for():
+    cells = ulpscope.measure_all({"sqrt": np.sqrt, "subf": np.subtract}, rounding="all", samples=256)
+    assert [(cell.wrong, cell.special.zero_sign) for cell in cells] == [(0, 0)] * 8
+    assert np.float32(1) + np.float32(1e-10) == np.float32(1) - np.float32(1e-10)
+
+
+def test_keys_that_say_nothing_are_refused():
+    with pytest.raises(TypeError, match="under what it computes"):
+        ulpscope.measure_all({np.exp: "exp"})
+    with pytest.raises(TypeError, match="no op="):
+        ulpscope.measure_all({"exp": np.exp}, op="exp")
+    with pytest.raises(ulpscope.UlpscopeError, match="did you mean 'gelu'"):
+        ulpscope.measure_all({"gleu": np.exp})

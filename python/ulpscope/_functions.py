@@ -1,0 +1,125 @@
+"""Which function answers for which cell, and how a later command finds it again."""
+
+import hashlib
+import importlib
+import os
+import pickle
+import pkgutil
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ._arrays import Function
+
+#: A larger one holds a model's weights, which nobody has asked to copy.
+_MOST_KEPT_BYTES = 1 << 20
+
+
+class Key(NamedTuple):
+    """A cell, as the program's variables describe it. Each part may be empty."""
+
+    name: str
+    op: str
+    spec: str
+    derivative: str
+
+    @staticmethod
+    def of_text(text: str, name: str) -> "Key":
+        """`text` is an op, a named function or a spec, and ends in `.d0` for its derivative by operand 0."""
+        parts = re.fullmatch(r"(.*?)(?:\.d(\d+))?", text, re.DOTALL)
+        assert parts is not None
+        meaning, derivative = parts[1], parts[2] or ""
+        op = re.fullmatch(r"(?:math\.|arith\.)?([A-Za-z]\w+)", meaning)
+        return Key(name, op[1], "", derivative) if op else Key(name, "", meaning, derivative)
+
+    @staticmethod
+    def of_variables(variables: Mapping[str, str]) -> "Key":
+        spec = variables["ULPSCOPE_SPEC"]
+        op = "" if spec else variables["ULPSCOPE_OP"].partition(".")[0]
+        return Key(variables["ULPSCOPE_NAME"], op, spec, variables["ULPSCOPE_DERIVATIVE"])
+
+    def flags(self) -> str:
+        return shlex.join(f"--{flag}={value}" for flag, value in self._asdict().items() if value)
+
+
+@dataclass
+class Functions:
+    """One function for every cell, or one for each key."""
+
+    given: Function | dict[Key, Function]
+    tensors: bool | None
+
+    def for_cell(self, variables: Mapping[str, str]) -> Function:
+        if not isinstance(self.given, dict):
+            return self.given
+        key = Key.of_variables(variables)
+        if key not in self.given:
+            raise LookupError(f"no function was given for {key.flags()}")
+        return self.given[key]
+
+    def title(self) -> str:
+        """It tells these cells from those of other code in a store."""
+        if isinstance(self.given, dict):
+            return "ulpscope.measure_all"
+        function = self.given
+        name = getattr(function, "__qualname__", getattr(function, "__name__", type(function).__name__))
+        return f"{getattr(function, '__module__', None) or type(function).__module__}.{name}"
+
+    def can_be_imported(self) -> bool:
+        if self.tensors is not None or self.title().startswith("__main__."):
+            return False
+        try:
+            return pkgutil.resolve_name(self.title()) is self.given
+        except (ImportError, AttributeError, ValueError):
+            return False
+
+    def keep_in(self, folder: Path) -> Path | None:
+        """The file is named by its content, so that the command of an old run never runs a newer function."""
+        try:
+            content: bytes = importlib.import_module("cloudpickle").dumps(self)
+        except Exception:
+            # Pickling runs the function's own code, and a measurement must not fail for want of a copy.
+            return None
+        if len(content) > _MOST_KEPT_BYTES:
+            return None
+        path = folder / f"{hashlib.sha256(content).hexdigest()[:16]}.pickle"
+        if not path.exists():
+            folder.mkdir(mode=0o700, exist_ok=True)
+            draft = path.with_suffix(f".{os.getpid()}")
+            draft.write_bytes(content)
+            draft.replace(path)
+        return path
+
+
+def keyed(functions: Mapping[str, Any], name: str) -> dict[Key, Function]:
+    """A value that is itself a mapping holds the functions of one name."""
+    table: dict[Key, Function] = {}
+    for text, value in functions.items():
+        if not isinstance(text, str) or not (callable(value) or isinstance(value, Mapping)):
+            raise TypeError(f"give each function under what it computes, as in {{'tanh': np.tanh}}, and not {text!r}")
+        more = keyed(value, text) if isinstance(value, Mapping) else {Key.of_text(text, name): value}
+        if table.keys() & more.keys():
+            raise ValueError(f"{text!r} is given twice")
+        table |= more
+    if not table:
+        raise ValueError("there is no function to measure")
+    return table
+
+
+def found_again(title: str, kept: str | None) -> Functions:
+    if kept is not None:
+        functions: Functions = pickle.loads(Path(kept).read_bytes())
+        return functions
+    try:
+        function = pkgutil.resolve_name(title)
+    except (ImportError, AttributeError, ValueError):
+        function = None
+    if not callable(function) or title == "ulpscope.measure_all":
+        raise SystemExit(
+            f"{title} cannot be imported here, and no copy of it was kept. Install cloudpickle and measure it again "
+            "with db=, or give the input to ulpscope.measure as inputs=."
+        )
+    return Functions(function, None)
