@@ -27,15 +27,22 @@ foreach(script IN LISTS scripts)
   endif()
 endforeach()
 
-# The Python package, with Debian's Python and NumPy. The small formats need conda-forge's ml_dtypes.
+# The Python package, with Debian's Python and NumPy. The small formats and the frameworks need conda-forge's.
 set(pytest -B -m pytest -q -p no:cacheprovider)
-add_test(NAME python/package COMMAND /usr/bin/python3 ${pytest} tests/test_functions.py tests/test_installing.py)
+add_test(NAME python/package COMMAND /usr/bin/python3 ${pytest} tests/test_functions.py tests/test_many_functions.py
+  tests/test_installing.py)
+add_test(NAME python/mpmath COMMAND /usr/bin/python3 ${pytest} tests/test_against_mpmath.py)
+add_test(NAME python/mpmath.slow
+  COMMAND env ULPSCOPE_MPMATH_INPUTS=4000 /usr/bin/python3 ${pytest} tests/test_against_mpmath.py)
+set_tests_properties(python/mpmath.slow PROPERTIES LABELS slow TIMEOUT 7200)
 set(condaPython ${PROJECT_SOURCE_DIR}/.deps/python/bin/python)
 if(NOT EXISTS ${condaPython})
   set(condaPython /usr/bin/python3)
 endif()
 add_test(NAME python/formats COMMAND ${condaPython} ${pytest} tests/test_formats.py)
+add_test(NAME python/frameworks COMMAND ${condaPython} ${pytest} tests/test_frameworks.py)
 # 5 is pytest's status when it has skipped a whole file.
 set_tests_properties(python/formats PROPERTIES SKIP_RETURN_CODE 5)
-set_tests_properties(python/package python/formats PROPERTIES COST 100 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/python
+set_tests_properties(python/package python/mpmath python/mpmath.slow python/formats python/frameworks
+  PROPERTIES COST 100 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/python
   ENVIRONMENT "ULPSCOPE=$<TARGET_FILE:ulpscope>")

@@ -1,11 +1,14 @@
 """These run where JAX or PyTorch is installed, but for the first, which has a model of JAX's x64 switch."""
 
+import runpy
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 import ulpscope
 
@@ -57,4 +60,32 @@ def test_pytorch_gets_and_gives_tensors():
     assert ulpscope.measure(torch.Tensor.byte, op="fptoui", to="i8", inputs=[200.5]).wrong == 0
     for dtype in (torch.float32, torch.bfloat16, torch.float8_e4m3fn):
         inputs = torch.tensor([-1.5], requires_grad=True).to(dtype)
-        assert ulpscope.measure(torch.exp, op="exp", inputs=inputs).worst.operands == ["-0x1.8p+0"]
+        assert ulpscope.measure(torch.exp, op="exp", type="f32", inputs=inputs).worst.operands == ["-0x1.8p+0"]
+
+
+def test_a_lambda_that_needs_tensors_gets_them():
+    torch = pytest.importorskip("torch")
+    inputs = torch.linspace(-4, 4, 50)
+    for function in (lambda x: x * torch.sigmoid(x), lambda x: x * x.sigmoid()):
+        assert ulpscope.measure(function, op="silu", inputs=inputs).max_ulp < 4
+    assert ulpscope.measure(torch.div, op="divf", rounding="upward").wrong == 0
+
+
+def test_jax_is_refused_a_rounding_mode():
+    jax = pytest.importorskip("jax")
+    with pytest.raises(ulpscope.UlpscopeError, match="threads"):
+        ulpscope.measure(jax.numpy.sqrt, op="sqrt", rounding="upward", samples=64)
+
+
+def test_the_audit_finds_the_known_faults_of_both_frameworks():
+    pytest.importorskip("torch")
+    pytest.importorskip("jax")
+    audit = runpy.run_path(str(ROOT / "examples/audit.py"))
+    assert "outside:torch" in Path("audit.html").read_text()
+    cells = {(cell.device, cell.op, cell.type): cell for cell in audit["results"] if "derivative" in cell}
+    assert not any(cell.undecided for cell in audit["results"])
+    for name, factor in (("torch", 2.8), ("jax", 4.1)):
+        assert cells[f"outside:{name}", "gelu_tanh", "f32"].special.spurious_nan > 1000
+        assert cells[f"outside:{name}", "sinc", "f32"].normal.max_ulp > 2**23
+        worst = ulpscope.measure(audit[f"of_{name}"]["sinc.d0"], op="sinc", derivative=0, inputs=[1e-4]).worst
+        assert float.fromhex(worst.got) / float.fromhex(worst.want) == pytest.approx(factor, abs=0.05)
