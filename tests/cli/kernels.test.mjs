@@ -78,11 +78,8 @@ test("what is not elementwise is refused by the name of its op", () => {
       ),
       /arith.constant has elements that differ/,
     ],
-    [
-      onTensor(`%y = stablehlo.tanh %x : ${square}`, square),
-      /:2:6: the dialect stablehlo is not linked.*stablehlo-legalize-to-linalg/,
-    ],
-    [onTensor(`%y = "stablehlo.tanh"(%x) : (${square}) -> ${square}`, square), /the dialect stablehlo is not linked/],
+    [onTensor(`%y = mhlo.tanh %x : ${square}`, square), /:2:6: the dialect mhlo is not linked.*hlo-legalize-to-linalg/],
+    [onTensor(`%y = "mhlo.tanh"(%x) : (${square}) -> ${square}`, square), /the dialect mhlo is not linked/],
     [onTensor("%y = torch.aten.tanh %x", "!torch.vtensor<[4],f32>"), /the dialect torch is not linked/],
     [onTensor("%y = complex.exp %x : complex<f32>", "complex<f32>"), /cannot be complex<f32>/],
     [onBuffers(loop(4)), /store does not write each element/],

@@ -91,7 +91,7 @@ test("a name that states another type, arity or lane count is refused", () => {
     ["--op tanh --type f32 --vector 4", "Sleef_tanhd4_u10avx2", /is \(f64\) -> f64/],
     ["--op tanh --type f32 --vector 4", "Sleef_finz_tanhf8_u10avx2", /give --vector 8/],
     ["--op tanh --type f32", "Sleef_powf_u10", /is \(f32, f32\) -> f32/],
-    ["--op sincos --type f32", "Sleef_sincosf_u10", /returns a structure/],
+    ["--op sincos --type f64", "Sleef_sincosf_u10", /is \(f32\) -> f32, f32, by its name/],
   ])
     assert.match(refusal(cell, symbol), message);
 });
