@@ -79,6 +79,8 @@ std::vector<Cell> formulaCells(const Selection &selection, const std::vector<std
     if (arity > cell.signature.arity())
       throw UserError("{}: the kernel has {}, and the formula uses {}", kernel.place,
                       counted(cell.signature.arity(), "operand"), "xyzw"[arity - 1]);
+    // How the code reads its integers is under test.
+    cell.signature.operands = cell.signature.allSigned().operands;
     cell.meaning.op = nameOfFormula(given.spec.text);
     cell.meaning.spec.program = formulaIn(cell.signature, formula);
   }
@@ -98,8 +100,10 @@ Cell judgedAgainst(const UserKernel &spec, Reading reading, Cell cell) {
   if (!fits(spec.signature, cell.signature, reading))
     throw UserError("{}: the spec, read as {}, is {}, and the code is {}", spec.place, readingName(reading),
                     signatureText(spec.signature), signatureText(cell.signature));
-  cell.signature = withSigns(spec.program, cell.signature);
-  cell.meaning.op = "@" + spec.name;
+  cell.signature = withSigns(spec.program, cell.signature.allSigned());
+  // JAX calls every function `main`.
+  const std::filesystem::path file = cell.meaning.spec.file().path;
+  cell.meaning.op = "@" + (spec.name == "main" ? file.stem().string() : spec.name);
   cell.meaning.spec.program = spec.program;
   cell.meaning.reading = reading;
   return cell;

@@ -29,6 +29,14 @@ bool isWhole(const Program &program, const Signature &signature) {
   return areWhole.back();
 }
 
+/// An integer of MLIR has no sign, so 200 and -56 both name bits of an i8, whichever way the code makes them.
+size_t addCast(ProgramBuilder &steps, size_t whole, const Format &type) {
+  const size_t isNegative = steps.compare(Predicate::Below, whole, steps.number(0));
+  const size_t withSign = steps.add({.op = &findOp("fptosi"), .type = &signedFormat(type)}, {whole});
+  const size_t withoutSign = steps.add({.op = &findOp("fptoui"), .type = &signedFormat(type)}, {whole});
+  return steps.select(isNegative, withSign, withoutSign);
+}
+
 /// Those of its named functions, and the numbers that it compares with.
 std::vector<double> hardPlacesOf(const Program &program) {
   constexpr size_t mostPlaces = 24;
@@ -104,7 +112,7 @@ Program formulaIn(const Signature &signature, const Program &formula) {
   if (isTruth)
     value = steps.select(value, steps.number(1), steps.number(0));
   if (!result.isFloat())
-    value = steps.add({.op = &findOp(result.isUnsigned() ? "fptoui" : "fptosi"), .type = &result}, {value});
+    value = addCast(steps, value, result);
   return steps.finish(value);
 }
 
