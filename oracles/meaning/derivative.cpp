@@ -63,12 +63,12 @@ struct Differentiator {
     const auto hasSlope = [](const Dual &operand) { return operand.slope.has_value(); };
     if (!x.step().type->isFloat() || std::ranges::none_of(operands, hasSlope))
       return {addExpanded(steps, x.step(), values)};
-    if (!op.derivatives.empty())
+    if (!op.derivatives.empty() && (op.pieces.empty() || &op == within))
       return byChainRule(x, values);
     const std::string &formula = op.pieces.empty() ? op.formula : op.pieces;
     if (formula.empty())
       throw UserError("{} has no derivative", op.name);
-    return Differentiator{steps, operands, approach, true}.run(parseFormula(formula));
+    return Differentiator{steps, operands, approach, &op}.run(parseFormula(formula));
   }
 
   size_t slopeOf(const Dual &dual) const { return dual.slope ? *dual.slope : steps.number(0); }
@@ -88,6 +88,8 @@ struct Differentiator {
     const size_t doTell = steps.compare(Predicate::Unequal, gap, zero);
     const size_t told = approach == Approach::FromAbove ? steps.compare(x.step().predicate, gap, zero)
                                                         : steps.compare(x.step().predicate, zero, gap);
+    // Where pieces meet and their slopes are equal too, either serves.
+    const bool isContinuous = within != nullptr && !within->jumps;
     return steps.select(doTell, told, isContinuous ? plain : truthThatThrows("undecided", gap));
   }
 
@@ -95,6 +97,16 @@ struct Differentiator {
     if (steps.isNumber(a, 1))
       return b;
     return steps.isNumber(b, 1) ? a : steps.apply("mulf", {a, b});
+  }
+
+  /// Not past a factor or a dividend that stays 0.
+  size_t reachesResult(X x, size_t operand) const {
+    static const Op &quotient = findOp("divf");
+    if (x.step().op->role != Op::Role::Product && (x.step().op != &quotient || operand == 0))
+      return steps.truth(true);
+    const Dual &other = x[1 - operand];
+    const size_t moves = movesOf(other);
+    return steps.either(moves, steps.compare(Predicate::UnorderedOrUnequal, other.value, steps.number(0)));
   }
 
   Value byChainRule(X x, std::vector<size_t> values) const {
@@ -109,8 +121,9 @@ struct Differentiator {
       const size_t partial = addExpanded(steps, parseFormula(x.step().op->derivatives.at(i)), values);
       if (steps.isNumber(partial, 0))
         continue;
-      const size_t term = steps.select(operand.moves, times(partial, *operand.slope), steps.number(0));
-      result.moves = steps.either(movesOf(result), operand.moves);
+      const size_t moves = steps.both(operand.moves, reachesResult(x, i));
+      const size_t term = steps.select(moves, times(partial, *operand.slope), steps.number(0));
+      result.moves = steps.either(movesOf(result), moves);
       result.slope = result.slope ? steps.apply("addf", {*result.slope, term}) : term;
     }
     return result;
@@ -119,8 +132,8 @@ struct Differentiator {
   ProgramBuilder &steps;
   const std::vector<Dual> &arguments;
   Approach approach;
-  /// Its branches meet, so where their slopes are equal too, either serves.
-  bool isContinuous = false;
+  /// The op whose formula this is; null for the user's own program.
+  const Op *within = nullptr;
 };
 
 } // namespace

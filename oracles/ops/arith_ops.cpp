@@ -94,7 +94,7 @@ std::vector<Op> rows() {
      .batch = batch::divide, .extended = [](Long x, Long y) { return x / y; }, .brackets = brackets::quotient,
      .derivatives = {"1 / y", "-x / (y * y)"}},
     {.name = "remf", .arity = 2, .role = Role::Remainder, .exact = binary<mpfr_fmod>, .isExact = true,
-     .derivatives = {"1", "-trunc(x / y)"}},
+     .pieces = "where(isinf(y), x, x - y * trunc(x / y))", .jumps = true},
     {.name = "negf", .exact = unary<mpfr_neg>, .ball = ball::exactly<arb_neg>,
      .tail = tail::negation, .isExact = true, .monotony = Everywhere,
      .batch = batch::negate, .brackets = brackets::negation, .derivatives = {"-1"}},

@@ -64,10 +64,12 @@ std::vector<Op> elementary() {
   return {
     {.name = "reciprocal", .definition = "1 / x", .formula = "1 / x", .fixesSignOfZero = true},
     {.name = "square", .definition = "x * x", .formula = "x * x", .fixesSignOfZero = true},
-    {.name = "sign", .definition = "-1, 0 or 1", .formula = "where(x > 0, 1, where(x < 0, -1, x))", .derivatives = {"0"}},
+    {.name = "sign", .definition = "-1, 0 or 1", .formula = "where(x > 0, 1, where(x < 0, -1, x))", .jumps = true},
     {.name = "hypot", .arity = 2, .definition = "sqrt(x * x + y * y)", .exact = binary<mpfr_hypot>, .ball = ball::hypot,
      .monotony = EachSideOfZero, .brackets = brackets::hypot,
-     .pieces = "where(y == 0, abs(x), where(x == 0, abs(y), sqrt(x * x + y * y)))", .fixesSignOfZero = true},
+     .pieces = "where(y == 0 or (isinf(x) and isfinite(y)), abs(x),"
+               " where(x == 0 or (isinf(y) and isfinite(x)), abs(y), sqrt(x * x + y * y)))",
+     .fixesSignOfZero = true},
     {.name = "exp10", .definition = "10**x", .exact = unary<mpfr_exp10>, .ball = ball::exp10, .monotony = EachSideOfZero,
      .brackets = brackets::exp10, .derivatives = {"log(10) * exp10(x)"}, .fixesSignOfZero = true},
     {.name = "sinpi", .definition = "sin(pi * x)", .exact = unary<mpfr_sinpi>, .ball = ball::unary<arb_sin_pi>,
@@ -86,7 +88,7 @@ std::vector<Op> elementary() {
                 " (x + y) / 2 + 1 + log1p(2 * sinh((x - y) * log(2) / 4)**2) / log(2),"
                 " max(x, y) + log1p(exp(-abs(x - y) * log(2))) / log(2)))",
      .derivatives = {"sigmoid((x - y) * log(2))", "sigmoid((y - x) * log(2))"}},
-    {.name = "xlogy", .arity = 2, .definition = "x * log(y), and 0 where x is 0",
+    {.name = "xlogy", .arity = 2, .definition = "x * log(y); 0 for any y if x is 0",
      .formula = "where(x == 0 and not isnan(y), 0, x * log(y))", .derivatives = {"log(y)", "where(x == 0, 0, x / y)"},
      .domain = Interval{0, inf}},
     {.name = "deg2rad", .definition = "x * pi / 180", .formula = "x * (pi / 180)"},

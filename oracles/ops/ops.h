@@ -177,11 +177,14 @@ struct Op {
   /// defined.
   void (*convertConsecutive)(uint32_t first, const Format &result, void *out, size_t count) = nullptr;
 
-  // An op of floats has one of these two, unless its `formula` serves.
+  // An op of floats has one of these two or both, unless its `formula` serves.
   /// A formula for the partial derivative by each operand. It is NaN where there is none.
   std::vector<std::string> derivatives;
-  /// Of an op with a kink: a formula for the op itself, which chooses between smooth pieces.
+  /// Of an op with a kink or a jump: a formula for the op itself, whose comparisons turn there. Where that calls the
+  /// op, `derivatives` serves.
   std::string pieces;
+  /// Its pieces do not meet.
+  bool jumps = false;
 
   // Of a named function.
   /// That of its last operand. Outside it, the value is NaN.

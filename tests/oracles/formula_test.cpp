@@ -148,6 +148,17 @@ TEST(Derivative, IsRightFromEitherSideOfAKink) {
   EXPECT_EQ(verdictOn("max(x, 0) + min(x, 0)", 0, 2), "wrong");
 }
 
+TEST(Derivative, TakesEachSideOfAJumpByItself) {
+  for (const char *identity : {"sign(x) * abs(x)", "x * (ceil(x) - floor(x))",
+                               "x * (1 + round(x + 0.5) + roundeven(-x - 0.5))", "remf(x + 2, 2)"}) {
+    EXPECT_EQ(verdictOn(identity, 0, 1), "right") << identity;
+    EXPECT_EQ(verdictOn(identity, 0, 0), "wrong") << identity;
+  }
+  EXPECT_EQ(verdictOn("x * trunc(x)", 2, 1), "right");
+  EXPECT_EQ(verdictOn("x * trunc(x)", 2, 2), "right");
+  EXPECT_EQ(verdictOn("x * sign(x * x)", 0, 0), "undecided");
+}
+
 TEST(Derivative, IsNeverTakenFromABranchThatHoldsAtOnePoint) {
   // It is 1/2, and the constant's is 0.
   EXPECT_EQ(verdictOn("where(x == 0, 1, expm1(x) / x)", 0, 0), "undecided");
@@ -158,6 +169,9 @@ TEST(Derivative, HasItsLimitsAndNoValueOutsideTheDomain) {
   EXPECT_EQ(verdictOn("sqrt(max(x, 0))", -1, 0), "right");
   EXPECT_EQ(verdictOn("where(x != x, x, 2 * x)", 1, 2), "right");
   EXPECT_EQ(verdictOn("log(x)", -1, -1), "skipped");
+  EXPECT_EQ(verdictOn("hypot(x, 1)", -INFINITY, -1), "right");
+  EXPECT_EQ(verdictOn("atan2(1, x)", INFINITY, 0), "right");
+  EXPECT_EQ(verdictOn("x**inf", 0.5, 0), "right");
   EXPECT_EQ(verdictOn("sinc(x)", 0, -0.0), "right");
   for (const char *gate : {"silu(x)", "gelu(x)", "gelu_tanh(x)", "mish(x)", "softplus(x)"}) {
     EXPECT_EQ(verdictOn(gate, INFINITY, 1), "right") << gate;
