@@ -52,9 +52,28 @@ std::string loadOperands(const Reproduction &fault, const KernelSource &source, 
   return globals;
 }
 
-/// The bit patterns that pass, of `want`'s sign; any NaN passes for a NaN.
-std::pair<Bits, Bits> passingBits(const Reproduction &fault, Reference &reference, Bits want) {
+/// One, or more where either zero or either side of a kink is right.
+std::vector<Expected> rightAnswers(const Reproduction &fault, Reference &reference) {
   const Format &format = *reference.signature().result;
+  const Input &input = fault.lanes[fault.lane];
+  const Expected expected = reference.expect(input);
+  std::vector<Expected> answers{reference.decideFor(input, expected, fault.observed.got)};
+  if (!format.isFloat())
+    return answers;
+  const Bits sign = format.signBit();
+  const Bits largest = format.largest();
+  for (const Bits got : {expected.want, expected.want ^ sign, Bits{0}, sign, largest, largest | sign}) {
+    const Expected answer = reference.decideFor(input, expected, got);
+    if (!answer.skipped && std::ranges::count(answers, answer.want, &Expected::want) == 0)
+      answers.push_back(answer);
+  }
+  return answers;
+}
+
+/// The bit patterns that pass, of `want`'s sign; any NaN passes for a NaN.
+std::pair<Bits, Bits> passingBits(const Reproduction &fault, Reference &reference, const Expected &answer) {
+  const Format &format = *reference.signature().result;
+  const Bits want = canonical(format, answer.want);
   if (hasSeveralNaNs(format) && format.isNaN(want))
     return {format.overflow() + (format.hasInfinity() ? 1 : 0), format.signBit() - 1};
   if (!format.isFloat() || !format.isFinite(want) || !fault.maxUlp)
@@ -63,7 +82,8 @@ std::pair<Bits, Bits> passingBits(const Reproduction &fault, Reference &referenc
     Bits good = want;
     while (good != end) {
       const Bits middle = std::midpoint(end, good);
-      if (reference.judge(fault.lanes[fault.lane], middle).ulp <= fault.maxUlp)
+      Expected expected = answer;
+      if (reference.judge(fault.lanes[fault.lane], expected, middle).ulp <= fault.maxUlp)
         good = middle;
       else
         end = middle > good ? middle - 1 : middle + 1;
@@ -75,9 +95,14 @@ std::pair<Bits, Bits> passingBits(const Reproduction &fault, Reference &referenc
           farthest((want & format.signBit()) | format.largest())};
 }
 
+std::string constantNamed(const std::string &name, Bits bits) {
+  return fmt::format("  %{} = arith.constant {:#x} : i64\n", name, bits);
+}
+
 /// What the kernel needs beside it for a `main` that returns the result's bits, or those of `want` for any result that
 /// passes.
-std::string runnable(const Reproduction &fault, const KernelSource &source, Reference &reference, Bits want) {
+std::string runnable(const Reproduction &fault, const KernelSource &source, Reference &reference,
+                     const std::vector<Expected> &answers) {
   const Format &format = *source.signature.result;
   std::string body;
   std::string text;
@@ -103,18 +128,25 @@ std::string runnable(const Reproduction &fault, const KernelSource &source, Refe
   body += recast(format.width == 64 ? "%bits" : "%narrow", source.width != 0 ? "%lane" : value,
                  std::string(format.name), narrow);
   body += format.width == 64 ? "" : fmt::format("  %bits = arith.extui %narrow : {} to i64\n", narrow);
-  const auto [low, high] = passingBits(fault, reference, want);
+  const Bits want = canonical(format, answers[0].want);
+  const auto [low, high] = passingBits(fault, reference, answers[0]);
   const bool anyNaN = hasSeveralNaNs(format) && format.isNaN(want);
-  if (low == high && !anyNaN)
+  if (low == high && !anyNaN && answers.size() == 1)
     return fmt::format("{}\nfunc.func @main() -> i64 {{\n{}  return %bits : i64\n}}\n", text, body);
-  for (const auto &[name, bits] :
-       {std::pair{"mask", anyNaN ? high : format.mask()}, {"low", low}, {"span", high - low}, {"want", want}})
-    body += fmt::format("  %{} = arith.constant {:#x} : i64\n", name, bits);
-  return fmt::format("{}\nfunc.func @main() -> i64 {{\n{}  %masked = arith.andi %bits, %mask : i64\n  %offset = "
-                     "arith.subi %masked, %low : i64\n"
-                     "  %passes = arith.cmpi ule, %offset, %span : i64\n  %shown = arith.select %passes, %want, %bits "
-                     ": i64\n  return %shown : i64\n}}\n",
-                     text, body);
+  body += constantNamed("mask", anyNaN ? high : format.mask()) + constantNamed("want", want);
+  body += "  %masked = arith.andi %bits, %mask : i64\n";
+  std::string shown = "%bits";
+  for (size_t i = 0; i < answers.size(); ++i) {
+    const std::string number = i == 0 ? "" : std::to_string(i);
+    const auto [first, last] = passingBits(fault, reference, answers[i]);
+    body += constantNamed("low" + number, first) + constantNamed("span" + number, last - first);
+    body += fmt::format("  %offset{0} = arith.subi %masked, %low{0} : i64\n"
+                        "  %passes{0} = arith.cmpi ule, %offset{0}, %span{0} : i64\n"
+                        "  %shown{0} = arith.select %passes{0}, %want, {1} : i64\n",
+                        number, shown);
+    shown = "%shown" + number;
+  }
+  return fmt::format("{}\nfunc.func @main() -> i64 {{\n{}  return {} : i64\n}}\n", text, body, shown);
 }
 
 std::string programFor(const Reproduction &fault, const KernelSource &source, bool runs, const std::string &main) {
@@ -150,13 +182,14 @@ Reproducer reproducer(const Reproduction &fault, Compiler &compiler) {
   Reference reference = referenceFor(cell, OracleMode::Mpfr);
   const Format &format = *source.signature.result;
   const Input &input = fault.lanes[fault.lane];
-  const Bits want = canonical(format, reference.expect(input).want);
+  const std::vector<Expected> answers = rightAnswers(fault, reference);
+  const Bits want = canonical(format, answers[0].want);
   const Outcome &outcome = fault.observed.outcome;
   // mlir-runner has no other device, and cannot set the flush mode or a vector library.
   const bool runs = (findDevice(cell.device.name).isNative || takesLiterals(cell)) && !cell.code.ftz &&
                     cell.code.vectorLibrary.empty() && outcome.status != Status::Unsupported;
   const Recipe recipe =
-      recipeFor(compiler, cell, programFor(fault, source, runs, runnable(fault, source, reference, want)));
+      recipeFor(compiler, cell, programFor(fault, source, runs, runnable(fault, source, reference, answers)));
   const std::vector<std::string> operands = operandTexts(source.signature, input);
 
   std::string text = commented(fmt::format("{}, at {}", cell.label(), joined(operands, ", ")));
