@@ -68,8 +68,11 @@ public:
       : compiler(compiler), context(context), original(std::move(given)), output(output), fastmath(fastmath) {
     kernel.name = original.function.getName().str();
     kernel.place = placeOf(original.function.getLoc());
-    original.module->walk(
-        [&](mlir::Operation *op) { namesByPlace.try_emplace(op->getLoc(), op->getName().getStringRef().str()); });
+    original.module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+      // StableHLO's passes put these first, at the place of the op that they serve.
+      if (nameOf(op) != "tensor.empty" && nameOf(op) != "arith.constant")
+        namesByPlace.try_emplace(op->getLoc(), nameOf(op));
+    });
   }
 
   UserKernel read(const OwnValues &ownValues) {

@@ -47,6 +47,17 @@ bool isFlag(const Command &command, const std::string &flag, const std::string &
   return value.starts_with("--") && (flag != "pipeline" || contains(namesOf(command.flags), value.substr(2)));
 }
 
+/// The flags of a `--cells`, with the path of a spec taken from this folder.
+std::string withSpecIn(const std::filesystem::path &folder, const std::string &flags) {
+  std::vector<std::string> parts = splitCommand(flags);
+  for (std::string &part : parts) {
+    const size_t start = part.starts_with("--") ? part.find('=') + 1 : 0;
+    if (!Spec{part.substr(start)}.file().path.empty())
+      part = part.substr(0, start) + (folder / part.substr(start)).string();
+  }
+  return shellCommand(parts);
+}
+
 /// One config serves `run` and `gate` alike, so a key that this command lacks is passed over.
 void addConfig(const Command &command, const std::filesystem::path &path, Settings &settings) {
   const Flags keys = without(gateCommand().flags, {"config", "write-budgets", "loosen", "tighten"});
@@ -65,6 +76,8 @@ void addConfig(const Command &command, const std::filesystem::path &path, Settin
       for (std::string &text : texts) {
         if ((isPath && text != "-") || (flag.value == "LIBRARY" && mentions(text, "/")))
           text = path.parent_path() / text;
+        if (flag.name == "cells")
+          text = withSpecIn(path.parent_path(), text);
         if (flag.value == "COMMAND" && text.starts_with('.') && path.has_parent_path())
           text.insert(0, shellQuoted(path.parent_path()) + "/");
       }

@@ -14,7 +14,8 @@ int perform(const Arguments &arguments) {
 } // namespace
 
 Command serveCommand() {
-  const Flags paths = optionFlags([](const CellOption &option) { return !option.isSafeFromPage; });
+  const Flags paths = optionFlags(
+      [](const CellOption &option) { return !option.isSafeFromPage || option.identity == CellOption::Identity::File; });
   return {.name = "serve",
           .summary = "Explore the stored runs live in a browser, on this machine only",
           .example = "ulpscope serve --port 8642",

@@ -118,6 +118,8 @@ std::vector<Cell> kernelCells(const Selection &selection) {
   std::ranges::transform(cells, kernels.begin(), [](const Cell &cell) { return cell.meaning.kernel.content; });
   const std::string ownMeaning = "@" + kernels.at(0).name;
   const std::string op = selection.ops.empty() ? ownMeaning : joined(selection.ops, ",");
+  if (selection.ops.size() > 1 && !namesOwnMeaning(op))
+    throw UserError("--op {}: a kernel implements one op", op);
   for (size_t result = 0; result < cells.size(); ++result) {
     Cell &cell = cells[result];
     cell.meaning.op = op;

@@ -10,6 +10,7 @@
 #include "harness/plan/spec_cell.h"
 #include "harness/plan/symbols.h"
 
+#include <regex>
 #include <set>
 
 namespace ulpscope {
@@ -270,6 +271,7 @@ std::vector<Cell> cellsOfParts(const Selection &selection, const Defaults &defau
     return std::pair(std::ranges::find(labels, cell.opLabel()), cell.signature);
   };
   std::ranges::stable_sort(cells, {}, order);
+  requireOneUseOfEachSymbol(cells);
   return cells;
 }
 
@@ -295,8 +297,11 @@ void requireAvailable(const std::string &name, std::string CellName::*field, con
 void requireKnownNames(const Selection &selection) {
   Names ops = opNames();
   std::ranges::copy(namesOf(opGroups), std::back_inserter(ops));
+  static const std::regex ofDerivative(R"((\w{1,99})\.d(\d))");
   for (const std::string &name : selection.ops)
-    if (mentions(name, ".") && !namesOwnMeaning(name))
+    if (std::smatch parts; std::regex_match(name, parts, ofDerivative))
+      throw UserError("for {}, give --op {} --derivative {}", name, parts.str(1), parts.str(2));
+    else if (mentions(name, ".") && !namesOwnMeaning(name))
       findOp(name);
     else if (!namesOwnMeaning(name) && !contains(ops, name))
       throw unknownName("op", name, ops, adviceOnOps);

@@ -75,20 +75,6 @@ Names definedAmong(const Names &names, const Code &code) {
   return names.empty() ? Names() : isolated(look).value;
 }
 
-/// A C function has one prototype and one meaning.
-void requireOneUseEach(const std::vector<Cell> &subjects) {
-  std::map<std::string, const Cell *> users;
-  for (const Cell &cell : subjects) {
-    const std::string &name = cell.code.as<Code::Symbol>().name;
-    const Cell &first = *users.try_emplace(name, &cell).first->second;
-    if (first.meaning.op != cell.meaning.op || first.signature != cell.signature)
-      throw UserError(
-          "--symbol is one op in one type: give --op and --type, and for a conversion --to. For more than {}, "
-          "write a pattern with {{op}} for the op and {{f}} for C's suffix of the type",
-          name);
-  }
-}
-
 } // namespace
 
 Names opsOfSymbols(const Names &symbols) {
@@ -102,10 +88,27 @@ Names opsOfSymbols(const Names &symbols) {
   return ops;
 }
 
+void requireOneUseOfEachSymbol(const std::vector<Cell> &subjects) {
+  std::map<std::string, const Cell *> users;
+  for (const Cell &cell : subjects) {
+    const std::string &name = cell.code.as<Code::Symbol>().name;
+    const Cell &first = *users.try_emplace(name, &cell).first->second;
+    const bool differs = first.meaning.op != cell.meaning.op || first.meaning.derivative != cell.meaning.derivative;
+    if (!name.empty() && (differs || first.signature != cell.signature))
+      throw UserError(
+          "--symbol is one op in one type: give --op and --type, and for a conversion --to. For more than {}, "
+          "write a pattern with {{op}} for the op and {{f}} for C's suffix of the type",
+          name);
+  }
+}
+
 void assignSymbols(const Names &symbols, std::vector<Cell> &subjects) {
   const std::vector<Entry> entries(symbols.begin(), symbols.end());
   if (entries.size() > 1 && std::ranges::any_of(entries, &Entry::isForOneOp))
     throw UserError("with more than one --symbol, write each as OP=NAME, or as a pattern with {{op}}");
+  for (const Entry &entry : entries)
+    if (!entry.op.empty() && std::ranges::count(entries, entry.op, &Entry::op) > 1)
+      throw UserError("--symbol names two functions for {}: measure each in a run of its own, with --name", entry.op);
   Names inDoubt;
   for (const Cell &cell : subjects)
     if (const Names names = candidatesFor(cell, entries); names.size() > 1)
@@ -117,7 +120,7 @@ void assignSymbols(const Names &symbols, std::vector<Cell> &subjects) {
     // Where none is defined, the cell fails by the first.
     cell.code.source = Code::Symbol{found != names.end() ? *found : names[0]};
   }
-  requireOneUseEach(subjects);
+  requireOneUseOfEachSymbol(subjects);
 }
 
 } // namespace ulpscope

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { compile, exec, exits, json, kernel, ok, one, program, read, results, root, write } from "./support.mjs";
+import { compile, exec, exits, json, kernel, lit, ok, one, program, read, results, root, write } from "./support.mjs";
 
 const silu = `${root}/examples/silu.mlir`;
 const few = "--samples 256";
@@ -74,6 +74,33 @@ test("a kernel is judged against another, or against a formula that is whole", (
     /is \(f32\) -> i8, and the code is \(f32\) -> f32/,
   );
   assert.match(exits(2, "run --kernel", early, `--spec ${right}:f --json`, right), /already reads/);
+});
+
+test("whether an integer has a sign is for the meaning to say, and never for the code", () => {
+  const widen = (cast) => kernel(`${cast}.mlir`, `%y = arith.${cast} %x : i8 to f32`, "i8", "f32");
+  for (const meant of [widen("sitofp"), "x * 1"])
+    assert.equal(one("run --kernel", widen("uitofp"), spec(meant)).wrong, 128);
+  assert.equal(one("run --kernel", widen("uitofp"), spec("where(x < 0, x + 256, x)")).wrong, 0);
+  const clamped = "%z = arith.constant 0.0 : f32\n%m = arith.maximumf %x, %z : f32\n%y = arith.fptoui %m : f32 to i8";
+  const narrow = (x) => one("eval", x, "--spec trunc(x) --kernel", kernel("narrow.mlir", clamped, "f32", "i8"));
+  assert.deepEqual([narrow("-64").wrong, narrow("200").wrong, narrow("256").skipped], [true, false, true]);
+});
+
+test("a reproducer passes for any right answer", () => {
+  const sign = kernel("sign.mlir", "%c = arith.constant 1.0 : f32\n%y = math.copysign %c, %x : f32");
+  const passes = (...parts) => (ok("repro -o test.mlir", ...parts), lit("test.mlir").passes);
+  for (const x of ["0", "-0"]) assert.ok(passes(x, "--spec abs(x) --derivative 0 --kernel", sign));
+  assert.ok(!passes("-0 --spec max(x,0) --derivative 0 --kernel", sign));
+  ok("repro -inf --op silu -o silu.mlir --kernel", [silu]);
+  // The test of a fault must pass once that is mended, with either zero.
+  for (const zero of ["0.0", "-0.0"]) {
+    const mended = read("silu.mlir").replace(
+      /(func\.)?return %\w+ : f32/,
+      `%zero = arith.constant ${zero} : f32\nreturn %zero : f32`,
+    );
+    assert.ok(lit(write("mended.mlir", mended)).passes, zero);
+  }
+  assert.ok(!lit("silu.mlir").passes);
 });
 
 test("of two kernels, diff calls one closer only if it is told what is meant", () => {
@@ -159,6 +186,7 @@ test("fuzz, explain, advise, repro, the shell and a config take them", () => {
   assert.match(session.stdout, /@where\(x>0,x,0\)\.d0\(0x1p\+1\) in f32: want 0x1p\+0[^]*gelu\(0x0p\+0\)/);
   fs.mkdirSync("team");
   fs.copyFileSync(right, "team/meant.mlir");
+  ok("run --config", write("team/parts.toml", 'kernel = "meant.mlir"\ncells = ["--spec=meant.mlir"]'), few);
   ok("run --config", write("team/run.toml", 'kernel = "meant.mlir"\nspec = "meant.mlir:f"'), few);
 });
 
@@ -183,6 +211,11 @@ test("a pattern names a symbol for each op and type, and one that is missing fai
     ["expf", "lgammaf"],
   );
   assert.match(exits(2, pairs, "--op exp,log"), /no --symbol is for log/);
+  assert.match(exits(2, pairs, "--symbol exp=exp2f"), /two functions for exp/);
+  assert.match(
+    exits(2, "run --type f32 --library libm.so.6 --symbol expf --cells=--op=exp --cells=--op=log"),
+    /one op in one type/,
+  );
 });
 
 test("outside code runs in each of C's rounding modes, and is judged in it", () => {
