@@ -197,10 +197,10 @@ std::vector<std::string> optionFlagsOf(const Cell &cell) { return flagsOf(cell, 
 std::vector<std::string> lastingFlagsOf(Cell cell) {
   if (cell.meaning.reading == Reading::Reals)
     cell.meaning.reading.reset();
-  // The Python package ends its command with a copy of the function, which is named by its content.
+  // The Python package ends its command with where the function is, such as a copy that is named by its content.
   if (auto *command = std::get_if<Code::Command>(&cell.code.source)) {
     std::vector<std::string> parts = splitCommand(command->line);
-    if (!parts.empty() && mentions(parts.back(), "/ulpscope-functions/")) {
+    if (!parts.empty() && mentions(parts.back(), "ulpscope-functions/")) {
       parts.pop_back();
       command->line = shellCommand(parts);
     }

@@ -1,6 +1,8 @@
 """These run where JAX or PyTorch is installed, but for the first, which has a model of JAX's x64 switch."""
 
+import os
 import runpy
+import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -73,8 +75,17 @@ def test_a_lambda_that_needs_tensors_gets_them():
 
 def test_jax_is_refused_a_rounding_mode():
     jax = pytest.importorskip("jax")
-    with pytest.raises(ulpscope.UlpscopeError, match="threads"):
-        ulpscope.measure(jax.numpy.sqrt, op="sqrt", rounding="upward", samples=64)
+    for function in (jax.numpy.sqrt, lambda x: np.asarray(jax.jit(jax.numpy.sqrt)(x))):
+        with pytest.raises(ulpscope.UlpscopeError, match="threads"):
+            ulpscope.measure(function, op="sqrt", rounding="upward", samples=64)
+    assert ulpscope.measure(np.sqrt, op="sqrt", rounding="upward", samples=64).wrong == 0
+
+
+def test_the_printed_command_of_a_lambda_gives_it_tensors_too():
+    pytest.importorskip("torch")
+    cell = ulpscope.measure(lambda x: x.sigmoid(), op="sigmoid", inputs=[0.0], db="kept.db")
+    command = [os.environ["ULPSCOPE"], "eval", "sigmoid", "0", "--command", cell.options.command]
+    assert "0 ULP" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def test_the_audit_finds_the_known_faults_of_both_frameworks():

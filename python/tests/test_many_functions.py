@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import subprocess
@@ -48,15 +49,50 @@ def test_two_libraries_pair_up_in_compare_which_names_what_has_no_partner():
         ]
 
 
-@pytest.mark.parametrize("given", [np.sin, lambda x: np.sin(x), {"tanh": lambda x: np.sin(x), "exp": np.exp}])
+def of_this_module(x):
+    return np.sin(x)
+
+
+# The third has the title of another function.
+@pytest.mark.parametrize(
+    "given",
+    [
+        np.sin,
+        of_this_module,
+        functools.wraps(np.sinc)(lambda x: np.sin(x)),
+        {"tanh": lambda x: np.sin(x), "exp": np.exp},
+    ],
+)
 def test_the_command_that_is_printed_for_a_cell_works_by_itself(given):
     meaning = {} if isinstance(given, dict) else {"op": "tanh"}
+    Path("lr=0.1").mkdir()
     with pytest.raises(AssertionError):
-        ulpscope.assert_accurate(given, max_ulp=4, json="gate.json", **meaning, **FEW)
-    failure = json.loads(Path("gate.json").read_text())["gate"]["cells"][0]["failures"][0]
+        ulpscope.assert_accurate(given, max_ulp=4, json="lr=0.1/gate.json", **meaning, **FEW)
+    failure = json.loads(Path("lr=0.1/gate.json").read_text())["gate"]["cells"][0]["failures"][0]
     path = f"{os.path.dirname(os.environ['ULPSCOPE'])}:{os.environ['PATH']}"
     again = subprocess.run(failure["command"] + " --json -", shell=True, capture_output=True, env={"PATH": path})
     assert json.loads(again.stdout)["results"][0]["got"] == failure["got"], again
+
+
+def test_a_function_of_which_no_copy_was_kept_is_not_taken_for_another():
+    wrapper = functools.wraps(np.sinc)(lambda x: np.sin(x))
+    command = ulpscope.measure(wrapper, op="tanh", **FEW).options.command
+    assert "No copy of numpy.sinc" in program("eval", "tanh", "1", "--command", command).stdout
+
+
+def test_a_config_wins_over_the_defaults_and_none_is_no_value():
+    Path("team").mkdir()
+    Path("team/gate.toml").write_text('type = "f64"\ndb = "team.db"\nmax_ulp = 4\nop = "exp"\n')
+    with pytest.raises(AssertionError, match="exp f64"):
+        ulpscope.assert_accurate(lambda x: np.exp(np.float32(x)).astype(x.dtype), config="team/gate.toml", **FEW)
+    assert ulpscope.load(db="team/team.db").records[0].type == "f64"
+    assert ulpscope.measure(np.exp, op="exp", db=None, json=None, type=None, **FEW).type == "f32"
+    assert not Path("ulpscope.db").exists()
+
+
+def test_a_function_for_sincos_gives_both_results():
+    cells = ulpscope.measure_all({"sincos": lambda x: (np.sin(x), np.cos(x))}, **FEW)
+    assert [(cell.result, cell.max_ulp < 2) for cell in cells] == [("sin", True), ("cos", True)]
 
 
 def test_a_changed_lambda_is_still_held_to_its_last_pass():

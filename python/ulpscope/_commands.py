@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,31 +25,42 @@ def _save_inputs(arrays: list[Array], folder: Path) -> list[Path]:
     return paths
 
 
-def _kept_copy(functions: Functions, keywords: dict[str, Any]) -> Path | None:
+def _config_of(keywords: dict[str, Any]) -> dict[str, str]:
+    """The keys that `config=` sets, with the first text of each. The program reads it in earnest."""
+    path = Path(keywords.get("config", ""))
+    text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+    return dict(re.findall(r"""^\s*["']?([\w-]+)["']?\s*=\s*["']?([^"'\n]*)""", text, re.MULTILINE))
+
+
+def _address_of(functions: Functions, keywords: dict[str, Any]) -> str | None:
     """Reports print a command for each worst input, which must find the function when this process is gone."""
     outputs = [keywords.get(flag) for flag in ("db", "html", "json", "markdown", "junit")]
     beside = next((output for output in outputs if output not in (None, "-")), None)
     # Shards merge only if their commands are the same.
-    if beside is None or "shard" in keywords or functions.can_be_imported():
+    if beside is None or ("shard" in keywords and not functions.is_installed()):
         return None
-    folder = Path(beside).absolute().parent
-    return functions.keep_in(folder / "ulpscope-functions") if os.access(folder, os.W_OK) else None
+    return functions.address(Path(beside).absolute().parent)
 
 
 def _functions_for(given: Function | Mapping[str, Any], tensors: bool | None, keywords: dict[str, Any]) -> Functions:
     """For a mapping, it puts the cells among the keywords."""
     if not isinstance(given, Mapping):
-        if not keywords.keys() & {"op", "spec", "kernel"}:
+        if not keywords.keys() & {"op", "spec", "kernel", "config"}:
             raise TypeError("say what the function computes, with op=, spec= or kernel=")
         return Functions(given, tensors)
     if stray := keywords.keys() & {"op", "spec", "kernel", "derivative", "cells"}:
         raise TypeError(f"the keys say what each function computes, so there is no {min(stray)}=")
-    table = keyed(given, keywords.pop("name", None) or "")
+    table = keyed(given, str(keywords.pop("name", "")))
     keywords["cells"] = [key.flags() for key in table]
     return Functions(table, tensors)
 
 
 def _report(verb: str, given: Function | Mapping[str, Any], tensors: bool | None, keywords: dict[str, Any]) -> Record:
+    keywords = {keyword: value for keyword, value in keywords.items() if value is not None}
+    # A flag wins over a config, so no default of ours may stand for a key of the caller's.
+    config = _config_of(keywords)
+    for output in config.keys() & {"db", "json", "out"}:
+        keywords.setdefault(output, "-" if config[output] == "-" else Path(keywords["config"]).parent / config[output])
     functions = _functions_for(given, tensors, keywords)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -61,9 +73,10 @@ def _report(verb: str, given: Function | Mapping[str, Any], tensors: bool | None
             arrays = savable(flags.pop("inputs"))
             flags["inputs_file"] = _save_inputs(arrays, folder)
             own_type = narrow_type_of(arrays[0])
-        if "kernel" not in flags and ".mlir" not in str(flags.get("spec")):
-            flags.setdefault("type", own_type or "f32")
-        output = run_with(functions, [verb, *flags_of(flags)], _kept_copy(functions, keywords))
+        stated = config | flags
+        if not stated.keys() & {"kernel", "type"} and ".mlir" not in str(stated.get("spec")):
+            flags["type"] = own_type or "f32"
+        output = run_with(functions, [verb, *flags_of(flags)], _address_of(functions, keywords))
     report: Record = json.loads(output if flags["json"] == "-" else Path(flags["json"]).read_text(), object_hook=Record)
     return report
 

@@ -1,19 +1,25 @@
 """Which function answers for which cell, and how a later command finds it again."""
 
 import hashlib
-import importlib
+import importlib.util
 import os
 import pickle
 import pkgutil
 import re
 import shlex
+import sys
+import urllib.parse
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ._arrays import Function
+from ._program import UlpscopeError
 
+#: The program leaves a word that has this out of what identifies a cell.
+_FOLDER = "ulpscope-functions/"
+_INSTALLED = _FOLDER + "installed"
 #: A larger one holds a model's weights, which nobody has asked to copy.
 _MOST_KEPT_BYTES = 1 << 20
 
@@ -31,7 +37,7 @@ class Key(NamedTuple):
         """`text` is an op, a named function or a spec, and ends in `.d0` for its derivative by operand 0."""
         parts = re.fullmatch(r"(.*?)(?:\.d(\d+))?", text, re.DOTALL)
         assert parts is not None
-        meaning, derivative = parts[1], parts[2] or ""
+        meaning, derivative = parts[1], str(int(parts[2])) if parts[2] else ""
         op = re.fullmatch(r"(?:math\.|arith\.)?([A-Za-z]\w+)", meaning)
         return Key(name, op[1], "", derivative) if op else Key(name, "", meaning, derivative)
 
@@ -57,7 +63,7 @@ class Functions:
             return self.given
         key = Key.of_variables(variables)
         if key not in self.given:
-            raise LookupError(f"no function was given for {key.flags()}")
+            raise UlpscopeError(f"no function was given for the cell {key.flags()}")
         return self.given[key]
 
     def title(self) -> str:
@@ -68,30 +74,38 @@ class Functions:
         name = getattr(function, "__qualname__", getattr(function, "__name__", type(function).__name__))
         return f"{getattr(function, '__module__', None) or type(function).__module__}.{name}"
 
-    def can_be_imported(self) -> bool:
-        if self.tensors is not None or self.title().startswith("__main__."):
+    def is_installed(self) -> bool:
+        """Whether its title names this very function in any process. A wrapper has the title of what it wraps."""
+        package = sys.modules.get(self.title().partition(".")[0])
+        folders = Path(getattr(package, "__file__", None) or "").parts
+        if self.tensors is not None or not {"site-packages", "dist-packages"} & set(folders):
             return False
         try:
             return pkgutil.resolve_name(self.title()) is self.given
         except (ImportError, AttributeError, ValueError):
             return False
 
-    def keep_in(self, folder: Path) -> Path | None:
-        """The file is named by its content, so that the command of an old run never runs a newer function."""
+    def address(self, beside: Path) -> str | None:
+        """The word by which a command finds the functions again. For any but an installed one, it keeps a copy."""
+        if self.is_installed():
+            return _INSTALLED
+        pickler = importlib.import_module("cloudpickle") if importlib.util.find_spec("cloudpickle") else pickle
         try:
-            content: bytes = importlib.import_module("cloudpickle").dumps(self)
+            content = pickle.dumps((sys.path, "torch" in sys.modules, pickler.dumps(self)))
         except Exception:
             # Pickling runs the function's own code, and a measurement must not fail for want of a copy.
             return None
-        if len(content) > _MOST_KEPT_BYTES:
+        if len(content) > _MOST_KEPT_BYTES or not os.access(beside, os.W_OK):
             return None
-        path = folder / f"{hashlib.sha256(content).hexdigest()[:16]}.pickle"
+        # By its content, so that the command of an old run never runs a newer lambda.
+        path = beside / _FOLDER / f"{hashlib.sha256(content).hexdigest()[:16]}.pickle"
         if not path.exists():
-            folder.mkdir(mode=0o700, exist_ok=True)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
             draft = path.with_suffix(f".{os.getpid()}")
             draft.write_bytes(content)
             draft.replace(path)
-        return path
+        # The program would hide what follows a `=`.
+        return urllib.parse.quote(os.fsencode(path))
 
 
 def keyed(functions: Mapping[str, Any], name: str) -> dict[Key, Function]:
@@ -100,6 +114,8 @@ def keyed(functions: Mapping[str, Any], name: str) -> dict[Key, Function]:
     for text, value in functions.items():
         if not isinstance(text, str) or not (callable(value) or isinstance(value, Mapping)):
             raise TypeError(f"give each function under what it computes, as in {{'tanh': np.tanh}}, and not {text!r}")
+        if name and isinstance(value, Mapping):
+            raise TypeError(f"the functions under {text!r} would have two names: that one, and {name!r}")
         more = keyed(value, text) if isinstance(value, Mapping) else {Key.of_text(text, name): value}
         if table.keys() & more.keys():
             raise ValueError(f"{text!r} is given twice")
@@ -109,17 +125,18 @@ def keyed(functions: Mapping[str, Any], name: str) -> dict[Key, Function]:
     return table
 
 
-def found_again(title: str, kept: str | None) -> Functions:
-    if kept is not None:
-        functions: Functions = pickle.loads(Path(kept).read_bytes())
-        return functions
+def found_again(title: str, address: str | None) -> Functions:
+    advice = "Install cloudpickle and measure it again with db=, or give the input to ulpscope.measure as inputs=."
+    if address is None:
+        raise SystemExit(f"No copy of {title} was kept. {advice}")
     try:
-        function = pkgutil.resolve_name(title)
-    except (ImportError, AttributeError, ValueError):
-        function = None
-    if not callable(function) or title == "ulpscope.measure_all":
-        raise SystemExit(
-            f"{title} cannot be imported here, and no copy of it was kept. Install cloudpickle and measure it again "
-            "with db=, or give the input to ulpscope.measure as inputs=."
-        )
-    return Functions(function, None)
+        if address == _INSTALLED:
+            return Functions(pkgutil.resolve_name(title), None)
+        kept = Path(os.fsdecode(urllib.parse.unquote_to_bytes(address)))
+        sys.path[:], had_torch, content = pickle.loads(kept.read_bytes())
+        if had_torch:
+            importlib.import_module("torch")
+        functions: Functions = pickle.loads(content)
+    except (OSError, ImportError, AttributeError) as error:
+        raise SystemExit(f"{title} cannot be loaded: {error}. {advice}") from None
+    return functions

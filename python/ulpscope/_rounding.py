@@ -3,7 +3,7 @@
 import ctypes
 import platform
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from ._program import UlpscopeError
@@ -17,6 +17,18 @@ _MODES = {
 
 def is_directed(mode: str) -> bool:
     return mode in _MODES["x86_64"]
+
+
+def require_no_jax(again: Callable[[], object]) -> None:
+    """`again` calls the function once more. It may use JAX inside and give a NumPy array, so JAX is asked to object."""
+    jax = sys.modules.get("jax")
+    if jax is None:
+        return
+    try:
+        with jax.transfer_guard("disallow_explicit"):
+            again()
+    except Exception as error:
+        raise UlpscopeError("JAX computes on threads of its own, which rounding= cannot reach") from error
 
 
 @contextmanager

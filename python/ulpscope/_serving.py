@@ -1,5 +1,6 @@
 """Runs a command of the program, and answers its batches with functions in this process."""
 
+import copy
 import json
 import os
 import re
@@ -18,8 +19,8 @@ import numpy as np
 
 from ._arrays import call, dtype_of, is_of_torch
 from ._functions import Functions, found_again
-from ._program import UlpscopeError, check_status, find_program
-from ._rounding import is_directed, rounding_in
+from ._program import check_status, find_program
+from ._rounding import is_directed, require_no_jax, rounding_in
 
 _COUNT = struct.Struct("<Q")
 _MOST_MESSAGE_BYTES = 1 << 16
@@ -36,6 +37,8 @@ class _Client:
         self.tensors = True if functions.tensors is None and is_of_torch(self.function) else functions.tensors
         self.operand_dtypes = [dtype_of(name) for name in variables["ULPSCOPE_OPERAND_TYPES"].split(",")]
         self.result_dtype = dtype_of(variables["ULPSCOPE_RESULT_TYPE"])
+        # A function for sincos may give both results.
+        self.result = {"sincos.sin": 0, "sincos.cos": 1}.get(variables["ULPSCOPE_OP"][: len("sincos.sin")])
         self.rounding = variables["ULPSCOPE_ROUNDING"]
         # A narrowing is told its mode, and may round by itself.
         self.needs_mode = is_directed(self.rounding) and "truncf." not in variables["ULPSCOPE_OP"]
@@ -43,9 +46,9 @@ class _Client:
     def _in_mode(self, *operands: object) -> object:
         with rounding_in(self.rounding):
             given = self.function(*operands)
-        if self.needs_mode and isinstance(given, getattr(sys.modules.get("jax"), "Array", ())):
-            raise UlpscopeError("JAX computes on threads of its own, which rounding= cannot reach")
-        return given
+        if self.needs_mode:
+            require_no_jax(lambda: self.function(*map(copy.copy, operands)))
+        return given[self.result] if isinstance(given, tuple) and self.result is not None else given
 
     def answer(self) -> bool:
         """False when there are no more batches."""
@@ -100,10 +103,10 @@ def serve_alone() -> None:
             pass
 
 
-def run_with(functions: Functions, arguments: list[str], kept: Path | None) -> str:
+def run_with(functions: Functions, arguments: list[str], address: str | None) -> str:
     """Returns the program's output. An exception of a function ends the program, and goes on to the caller."""
     relay = [sys.executable, "-I", "-S", str(Path(__file__).with_name("_relay.py")), functions.title()]
-    command = [find_program(), *arguments, "--command", shlex.join([*relay, str(kept)] if kept else relay)]
+    command = [find_program(), *arguments, "--command", shlex.join([*relay, address] if address else relay)]
     with ExitStack() as resources:
         folder = Path(resources.enter_context(tempfile.TemporaryDirectory()))
         listener = resources.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
