@@ -88,6 +88,33 @@ void addTraps(const Cell &cell, Op &meaning) {
   };
 }
 
+/// Whether the step is a power that can make 1 of a NaN: NaN to the power 0, or 1 to the power NaN.
+bool mayAbsorbNaN(const Program &program, const Step &step) {
+  if (step.op == nullptr || !step.op->isDefinedWhereRegular)
+    return false;
+  const auto mayBe = [&](size_t operand, double value) {
+    const Step &source = program[step.operands[operand]];
+    return source.kind != Step::Kind::Constant || source.type->toDouble(source.constant) == value;
+  };
+  return mayBe(0, 1) && mayBe(1, 0);
+}
+
+/// Libraries differ on whether a power does that to a signalling NaN, and the reals know only one kind.
+void excuseSignallingPowers(const Program &program, const Signature &signature, Op &meaning) {
+  if (std::ranges::none_of(program, std::bind_front(mayAbsorbNaN, std::cref(program))))
+    return;
+  const auto reference = std::make_shared<Reference>(meaning, signature);
+  meaning.isRuledOut = [reference, signature, byFlags = meaning.isRuledOut](const Input &input) {
+    bool signals = false;
+    for (size_t i = 0; i < signature.arity(); ++i)
+      signals |= signature.operands[i]->isFloat() && signature.operands[i]->isSignalling(input[i]);
+    const Format &result = *signature.result;
+    if (signals && !(result.isFloat() && result.isNaN(reference->expect(input).want)))
+      return true;
+    return byFlags && byFlags(input);
+  };
+}
+
 /// Null unless the meaning is just one of MLIR's ops, which has its own fast references.
 const Op *plainRowOf(const Cell &cell) {
   const Meaning &meaning = cell.meaning;
@@ -146,6 +173,8 @@ Op meaningOf(const Cell &cell) {
       excusePoison(*function);
     excusePoison(meaning.discrete);
   }
+  if (stated.reading != Reading::Stepwise)
+    excuseSignallingPowers(program, cell.signature, meaning);
   addTraps(cell, meaning);
   return meaning;
 }

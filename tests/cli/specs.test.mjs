@@ -30,6 +30,17 @@ test("a meaning with no lowering needs code, and list has its definition", () =>
   for (const list of ["ops", "functions"]) assert.match(ok("list", list), /\nsilu.* x \* sigmoid\(x\)/);
 });
 
+test("a power inside a program may give NaN for a signalling NaN where a quiet one gives 1", () => {
+  const body = "%p = math.powf %x, %y : f32\n%r = arith.addf %p, %p : f32\nreturn %r : f32";
+  const twice = write("twice.mlir", `func.func @f(%x: f32, %y: f32) -> f32 {\n${body}\n}`);
+  const inputs = write("x.txt", "1 bits:7f800001\nbits:7f800001 0\n1 nan\nbits:7f800001 2\n");
+  for (const meaning of [["--kernel", twice], spec("2 * x ** y")]) {
+    const answers = write("y.txt", "nan\nnan\nnan\n2\n");
+    const cell = one("run --type f32", meaning, "--inputs-file", inputs, "--results", answers);
+    assert.deepEqual([cell.skipped, cell.special.spurious_nan, cell.special.missing_nan], [2, 1, 1]);
+  }
+});
+
 test("either zero is right, unless a standard says which", () => {
   const signs = (meaning, x, got) =>
     one("run --type f32", meaning, "--inputs-file", write("x.txt", x), "--results", write("y.txt", got)).special
