@@ -58,6 +58,19 @@ std::string withSpecIn(const std::filesystem::path &folder, const std::string &f
   return shellCommand(parts);
 }
 
+/// A config's value, with any path in it taken from the config's folder.
+std::string seenFrom(const std::filesystem::path &folder, const Flag &flag, const std::string &text) {
+  if (flag.name == "cells")
+    return withSpecIn(folder, text);
+  if (flag.value == "COMMAND" && text.starts_with('.') && !folder.empty())
+    return shellQuoted(folder) + "/" + text;
+  const bool isFile = flag.value == "FILE" && text != "-";
+  const bool isSpec = flag.name == "spec" && !Spec{text}.file().path.empty();
+  const bool isCode = (flag.value == "PROGRAM" || flag.value == "LIBRARY") && mentions(text, "/");
+  const bool isRun = flag.value == "RUN" && (text.ends_with(".json") || isBaselineFile(folder / text));
+  return isFile || isSpec || isCode || isRun ? (folder / text).string() : text;
+}
+
 /// One config serves `run` and `gate` alike, so a key that this command lacks is passed over.
 void addConfig(const Command &command, const std::filesystem::path &path, Settings &settings) {
   const Flags keys = without(gateCommand().flags, {"config", "write-budgets", "loosen", "tighten"});
@@ -69,18 +82,8 @@ void addConfig(const Command &command, const std::filesystem::path &path, Settin
       std::vector<std::string> texts = textsOf(entry.second);
       if (flag.value.empty() && !entry.second.is_boolean())
         throw UserError("{} is true or false", flag.name);
-      const bool isPath =
-          flag.value == "FILE" || (flag.name == "spec" && !Spec{texts[0]}.file().path.empty()) ||
-          (flag.value == "PROGRAM" && mentions(texts[0], "/")) ||
-          (flag.value == "RUN" && (texts[0].ends_with(".json") || isBaselineFile(path.parent_path() / texts[0])));
-      for (std::string &text : texts) {
-        if ((isPath && text != "-") || (flag.value == "LIBRARY" && mentions(text, "/")))
-          text = path.parent_path() / text;
-        if (flag.name == "cells")
-          text = withSpecIn(path.parent_path(), text);
-        if (flag.value == "COMMAND" && text.starts_with('.') && path.has_parent_path())
-          text.insert(0, shellQuoted(path.parent_path()) + "/");
-      }
+      for (std::string &text : texts)
+        text = seenFrom(path.parent_path(), flag, text);
       if (given.has(flag.name) || !contains(namesOf(command.flags), flag.name))
         return;
       // Here the error still has the file and line. An inputs file is left alone, since a pipe can be read only once.

@@ -30,7 +30,7 @@ Cell readOptions(const Settings &settings) {
 
 /// The name of a formula or of a user's function may hold commas and spaces.
 std::vector<std::string> readOps(const Settings &settings) {
-  const std::vector<std::string> given = settings.all("op");
+  std::vector<std::string> given = settings.all("op");
   if (settings.has("spec") && given.size() == 1 && namesOwnMeaning(given[0]))
     return given;
   const bool hasMeaning = !given.empty() || settings.has("spec") || settings.has("kernel");

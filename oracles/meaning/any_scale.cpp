@@ -101,7 +101,7 @@ Enclosure bySigns(const Op &op, Operands operands, mpfr_prec_t precision) {
   return enclose(op, std::array{&first, &second}, precision);
 }
 
-bool isNoNumber(const Enclosure *value) { return value->isPoint && !mpfr_number_p(value->low.get()); }
+bool isNoNumber(const Enclosure *value) { return value->isPoint && mpfr_number_p(value->low.get()) == 0; }
 
 Enclosure keepingBall(Enclosure value, const std::shared_ptr<const Ball> &ball) {
   if (hasOverflowed(value) || hasUnderflowed(value))

@@ -55,7 +55,8 @@ size_t FormulaText::endOfWord(size_t start) const {
   size_t end = start + 1;
   for (; end < text.size(); ++end) {
     const bool followsMark = isNumber && contains(exponentMarks, text[end - 1]);
-    if (!isOfWord(text[end]) && !(followsMark && (text[end] == '-' || text[end] == '+')))
+    const bool isSignOfExponent = followsMark && (text[end] == '-' || text[end] == '+');
+    if (!isOfWord(text[end]) && !isSignOfExponent)
       break;
   }
   return end;

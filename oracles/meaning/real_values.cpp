@@ -76,7 +76,7 @@ public:
     const Step &step = x.step();
     if (step.literal.empty())
       return Enclosure::of(*step.type, step.constant);
-    const Enclosure value = Enclosure::of(step.literal, precision);
+    Enclosure value = Enclosure::of(step.literal, precision);
     // 1.000…01 is as near to 1 as it has digits, and a digit has at most 4 bits.
     reach = std::max({reach, reachOf(value), 4 * std::ssize(step.literal)});
     return value;

@@ -4,6 +4,7 @@
 #include "oracles/ops/special_brackets.h"
 
 #include <fmt/format.h>
+#include <numbers>
 
 // A `formula` or a derivative equals the definition. It adds the limits, and is arranged so that no two tiny terms
 // compete: then the fast reference can tell on which side of 1, or of x, the value lies.
@@ -82,7 +83,7 @@ std::vector<Op> elementary() {
      .derivatives = {"where(x == 0 or isinf(x), 0, (cospi(x) - sinc(x)) / x)"}, .hardPlaces = {1.4302966531242027}},
     {.name = "logaddexp", .arity = 2, .definition = "log(exp(x) + exp(y))",
      .formula = "where(x == y, x + log(2), max(x, y) + log1p(exp(-abs(x - y))))",
-     .derivatives = {"sigmoid(x - y)", "sigmoid(y - x)"}, .hardPlaces = {-0.6931471805599453}},
+     .derivatives = {"sigmoid(x - y)", "sigmoid(y - x)"}, .hardPlaces = {-std::numbers::ln2}},
     {.name = "logaddexp2", .arity = 2, .definition = "log2(2**x + 2**y)",
      .formula = "where(x == y, x + 1, where(abs(x - y) < 1,"
                 " (x + y) / 2 + 1 + log1p(2 * sinh((x - y) * log(2) / 4)**2) / log(2),"
