@@ -2,6 +2,7 @@ import functools
 import json
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -114,3 +115,10 @@ def test_keys_that_say_nothing_are_refused():
         ulpscope.measure_all({"exp": np.exp}, op="exp")
     with pytest.raises(ulpscope.UlpscopeError, match="did you mean 'gelu'"):
         ulpscope.measure_all({"gleu": np.exp})
+
+
+def test_a_temporary_folder_may_be_too_long_for_a_socket(tmp_path, monkeypatch):
+    folder = tmp_path / ("long" * 40)
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    assert ulpscope.measure(np.sqrt, op="sqrt", **FEW).wrong == 0

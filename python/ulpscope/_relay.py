@@ -14,7 +14,8 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-c", start, *sys.argv[1:]])
     variables = {name: value for name, value in os.environ.items() if name.startswith("ULPSCOPE_")}
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as caller:
-        caller.connect(os.environ["ULPSCOPE_CALLER"])
+        os.chdir(os.environ["ULPSCOPE_CALLER"])
+        caller.connect("caller")
         socket.send_fds(caller, [json.dumps(variables).encode()], [0, 1])
         caller.recv(1)
 

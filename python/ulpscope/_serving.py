@@ -110,10 +110,13 @@ def run_with(functions: Functions, arguments: list[str], address: str | None) ->
     with ExitStack() as resources:
         folder = Path(resources.enter_context(tempfile.TemporaryDirectory()))
         listener = resources.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
-        listener.bind(str(folder / "caller"))
+        # A socket's path may have only 107 bytes, and a batch system's TMPDIR is often longer.
+        descriptor = os.open(folder, os.O_PATH)
+        resources.callback(os.close, descriptor)
+        listener.bind(f"/proc/self/fd/{descriptor}/caller")
         listener.listen()
         output, errors = (resources.enter_context((folder / name).open("wb")) for name in ("output", "errors"))
-        environment = os.environ | {"ULPSCOPE_CALLER": str(folder / "caller")}
+        environment = os.environ | {"ULPSCOPE_CALLER": str(folder)}
         process = resources.enter_context(subprocess.Popen(command, stdout=output, stderr=errors, env=environment))
         resources.callback(process.kill)
         _serve(process, listener, functions)
