@@ -1,6 +1,7 @@
 #include "core/cell_options.h"
 
 #include "core/error.h"
+#include "core/function_address.h"
 #include "core/limits.h"
 #include "core/secrets.h"
 #include "core/text.h"
@@ -197,14 +198,8 @@ std::vector<std::string> optionFlagsOf(const Cell &cell) { return flagsOf(cell, 
 std::vector<std::string> lastingFlagsOf(Cell cell) {
   if (cell.meaning.reading == Reading::Reals)
     cell.meaning.reading.reset();
-  // The Python package ends its command with where the function is, such as a copy that is named by its content.
-  if (auto *command = std::get_if<Code::Command>(&cell.code.source)) {
-    std::vector<std::string> parts = splitCommand(command->line);
-    if (!parts.empty() && mentions(parts.back(), "ulpscope-functions/")) {
-      parts.pop_back();
-      command->line = shellCommand(parts);
-    }
-  }
+  if (auto *command = std::get_if<Code::Command>(&cell.code.source))
+    command->line = withoutFunctionAddress(command->line);
   return flagsOf(cell, /*withTools=*/false);
 }
 

@@ -1,5 +1,6 @@
 #include "reports/views/html_report.h"
 
+#include "core/function_address.h"
 #include "core/text.h"
 #include "embedded/chart.h"
 #include "embedded/page.h"
@@ -118,8 +119,10 @@ Json runListJson(const std::vector<Run> &runs) {
     if (run.environment.contains("mlir"))
       facts.push_back("MLIR " + run.environment.at("mlir"));
     for (const auto &[flag, values] : run.selection)
-      if (contains(std::array{"mlir-opt", "kernel", "library", "symbol", "command"}, flag))
+      if (contains(std::array{"mlir-opt", "kernel", "library", "symbol"}, flag))
         facts.push_back(std::filesystem::path(values.at(0)).filename());
+      else if (flag == "command")
+        facts.push_back(std::filesystem::path(withoutFunctionAddress(values.at(0))).filename());
       else if (contains(std::array{"ftz", "fastmath", "cpu", "opt-level", "vector", "veclib"}, flag))
         facts.push_back(values.at(0) == "true" ? "--" + flag : "--" + flag + " " + values.at(0));
     // A file may change under one name.

@@ -149,9 +149,12 @@ function conversionMap(cells) {
 function selectionNote() {
   const flags = selectionText(page.run);
   const reused = page.cells.filter((cell) => cell.reused).length;
-  return note(
-    `Measured with ${flags || "the default selection"}.${reused ? ` ${reused} cells were reused from earlier runs.` : ""}`,
-  );
+  const reuse = reused ? ` ${reused} cells were reused from earlier runs.` : "";
+  // A whole library has a flag for each function, and these would push the matrix off the screen.
+  const mostCharacters = 300;
+  if (flags.length <= mostCharacters) return note(`Measured with ${flags || "the default selection"}.${reuse}`);
+  const summary = el("summary", { className: "faint" }, `Measured with many flags: click to see them.${reuse}`);
+  return el("details", {}, summary, note(flags));
 }
 
 function conversionsView() {

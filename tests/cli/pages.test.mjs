@@ -254,3 +254,18 @@ test("runs that look alike are labelled, and Back shows the comparison that its 
       ["2", "1"],
     );
   }));
+
+test("a run of many Python functions is labelled by its title, and its flags leave room for the matrix", async () => {
+  const cells = Array.from({ length: 20 }, (_, i) => `--cells=--spec=x+${i}`);
+  const command = "true my.functions ulpscope-functions/0123.pickle";
+  ok("run --type f32 --samples 16 --db many.db", cells, ["--command", command]);
+  const many = await serve("--db", "many.db");
+  await visit(many.address, async (page) => {
+    assert.doesNotMatch(await page.innerText("main"), /--cells/);
+    await page.getByText("Measured with many flags").click();
+    assert.match(await page.innerText("main"), /--cells --spec=x\+19/);
+  });
+  await visit(`${many.address}#view=explore`, async (page) => {
+    assert.match(await page.locator("select[name=new] option").textContent(), /my\.functions$/);
+  });
+});
