@@ -48,11 +48,10 @@ std::vector<std::string> readDevices(const Settings &settings) {
   return {std::string(namedOutside) + name};
 }
 
-/// The settings, with the flags of one `--cells` in place of their own.
-Settings settingsOfPart(Settings settings, const std::string &text) {
+/// The flags of one `--cells`.
+Settings flagsOfPart(const std::string &text) {
   const std::vector<std::string> allowed{"--op", "--spec", "--derivative", "--type", "--to", "--rounding", "--name"};
   const std::vector<std::string> parts = splitCommand(text);
-  settings.values.erase("cells");
   Settings own;
   for (size_t i = 0; i < parts.size(); ++i) {
     const size_t equals = parts[i].find('=');
@@ -62,8 +61,23 @@ Settings settingsOfPart(Settings settings, const std::string &text) {
       throw UserError("--cells: {} needs a value", flag);
     own.values[flag.substr(2)].push_back(equals == std::string::npos ? parts[++i] : parts[i].substr(equals + 1));
   }
-  own.values.merge(settings.values);
   return own;
+}
+
+/// For each `--cells`, the settings with its flags in place of their own.
+std::vector<Settings> settingsOfParts(Settings shared) {
+  std::vector<Settings> parts;
+  std::ranges::transform(shared.all("cells"), std::back_inserter(parts), flagsOfPart);
+  shared.values.erase("cells");
+  for (const auto &entry : shared.values) {
+    const auto hasItsOwn = [&](const Settings &part) { return part.has(entry.first); };
+    if (!parts.empty() && std::ranges::all_of(parts, hasItsOwn))
+      throw UserError("--{0} {1} would not be measured, since every --cells has its own --{0}", entry.first,
+                      joined(entry.second, ","));
+  }
+  for (Settings &part : parts)
+    part.values.insert(shared.values.begin(), shared.values.end());
+  return parts;
 }
 
 Selection readSelection(const Settings &settings) {
@@ -76,8 +90,8 @@ Selection readSelection(const Settings &settings) {
                       .common = readOptions(settings),
                       .ranges = settings.all("range"),
                       .symbols = settings.all("symbol")};
-  for (const std::string &text : settings.all("cells"))
-    selection.parts.push_back(readSelection(settingsOfPart(settings, text)));
+  for (const Settings &part : settingsOfParts(settings))
+    selection.parts.push_back(readSelection(part));
   std::ranges::transform(selection.ops, selection.ops.begin(), withoutDialect);
   requireKnownNames(selection);
   return selection;
