@@ -38,7 +38,9 @@ struct Differentiator {
     if ((!x[0].slope && !x[1].slope) || a == b)
       return {plain};
     const size_t areEqual = steps.compare(Predicate::Equal, a, b);
-    const size_t isMet = steps.both(areEqual, steps.apply("isfinite", {a}));
+    // Of two equal infinities, either may be the one that a maximum follows.
+    const bool isOfExtremum = within != nullptr && within->isExtremum();
+    const size_t isMet = isOfExtremum ? areEqual : steps.both(areEqual, steps.apply("isfinite", {a}));
     const size_t isTie = steps.both(isMet, steps.either(movesOf(x[0]), movesOf(x[1])));
     return {steps.select(isTie, besideTie(x, plain), plain)};
   }

@@ -97,6 +97,29 @@ test("whether an integer has a sign is for the meaning to say, and never for the
   assert.deepEqual([narrow("-64").wrong, narrow("200").wrong, narrow("256").skipped], [true, false, true]);
 });
 
+test("a flag that every --cells overrides is refused, and one that some cell takes is not", () => {
+  const library = "--library libm.so.6 --symbol {op}f --inputs edge";
+  assert.match(exits(2, "gate --max-ulp 2 --type f32 --op tanh --cells=--op=exp", library), /--op tanh would not be/);
+  write("cells.toml", 'cells = ["--op exp --type f32"]');
+  assert.match(exits(2, "gate --max-ulp 2 --type f64 --config cells.toml", library), /--type f64 would not be/);
+  assert.deepEqual(
+    results("run --type f32 --op tanh --cells=--op=exp --cells=--type=f32", library).map((cell) => cell.op),
+    ["exp", "tanh"],
+  );
+});
+
+test("at a tie of infinities, a minimum or a maximum may follow either operand", () => {
+  const inputs = write("x.txt", "inf inf\n-inf -inf\n");
+  const wrong = (op, operand, slope) =>
+    one(`run --type f32 --op ${op} --derivative ${operand} --inputs-file`, inputs, [
+      "--results",
+      write("y.txt", `${slope}\n${slope}\n`),
+    ]).wrong;
+  for (const op of ["minimumf", "maxnumf"])
+    for (const operand of [0, 1])
+      assert.deepEqual([wrong(op, operand, 0), wrong(op, operand, 1), wrong(op, operand, 2)], [0, 0, 2]);
+});
+
 test("a reproducer passes for any right answer", () => {
   const sign = kernel("sign.mlir", "%c = arith.constant 1.0 : f32\n%y = math.copysign %c, %x : f32");
   const passes = (...parts) => (ok("repro -o test.mlir", ...parts), lit("test.mlir").passes);
