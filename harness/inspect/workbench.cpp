@@ -211,6 +211,9 @@ Reproducer Workbench::reproduce(const Cell &cell, const std::vector<Input> &lane
   const bool isOfShape = outcome.status == Status::Unsupported && !cell.code.isKernel() && !pool->ask(scalar).stop;
   if ((outcome.status == Status::Unsupported && !isOfShape) || outcome.status == Status::Unavailable)
     throw UserError("{} is {}: {}", cell.label(), statusName(outcome.status), outcome.reason);
+  if (observed.undecided)
+    throw UserError(
+        "this input is undecided: no precision made the exact value certain, so a test has nothing to want");
   if (observed.verdict.skipped)
     throw UserError("this input has no defined answer, so no result is wrong");
   const Reply<Answer> reply = pool->ask(Reproduction{observed, lanes, lane, maxUlp});

@@ -109,8 +109,9 @@ def measure_all(functions: Mapping[str, Any], *, tensors: bool | None = None, **
 
 def _label_of(cell: Record) -> str:
     derivative = f".d{cell.derivative}" if "derivative" in cell else ""
+    rounding = f".{cell.rounding}" if cell.get("rounding") else ""
     name = cell.device.partition(":")[2]
-    return f"{name} {cell.op}{derivative} {cell.type}".lstrip()
+    return f"{name} {cell.op}{derivative}{rounding} {cell.type}".lstrip()
 
 
 def assert_accurate(function: Function | Mapping[str, Any], *, tensors: bool | None = None, **keywords: Any) -> None:

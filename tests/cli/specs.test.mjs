@@ -125,6 +125,7 @@ test("a reproducer passes for any right answer", () => {
   const passes = (...parts) => (ok("repro -o test.mlir", ...parts), lit("test.mlir").passes);
   for (const x of ["0", "-0"]) assert.ok(passes(x, "--spec abs(x) --derivative 0 --kernel", sign));
   assert.ok(!passes("-0 --spec max(x,0) --derivative 0 --kernel", sign));
+  assert.match(exits(2, "repro 0 --spec sqrt(x*x) --derivative 0 --kernel", sign), /this input is undecided/);
   ok("repro -inf --op silu -o silu.mlir --kernel", [silu]);
   // The test of a fault must pass once that is mended, with either zero.
   for (const zero of ["0.0", "-0.0"]) {
