@@ -35,7 +35,9 @@ def erfcinv(x):
         return -erfcinv(2 - x)
     if x > 0.01:
         return m.erfinv(1 - x)
-    return m.findroot(lambda t: m.log(m.erfc(t) / x), m.sqrt(-m.log(x)))
+    # At the precision of a tiny operand the search takes seconds. Only a numerical derivative needs more bits.
+    with m.workprec(200 if x < 2**-60 else m.mp.prec):
+        return m.findroot(lambda t: m.log(m.erfc(t) / x), m.sqrt(-m.log(x)))
 
 
 def digamma(x):
