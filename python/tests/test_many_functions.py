@@ -2,6 +2,7 @@ import functools
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -122,3 +123,15 @@ def test_a_temporary_folder_may_be_too_long_for_a_socket(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     assert ulpscope.measure(np.sqrt, op="sqrt", **FEW).wrong == 0
+
+
+@pytest.mark.parametrize(("second", "merges"), [("np.tanh(x)", True), ("np.sin(x)", False), ("np.tanh(x) * 2", False)])
+def test_shards_merge_only_if_their_functions_have_the_same_code(second, merges):
+    for shard, body in enumerate(["np.tanh(x)", second]):
+        keywords = f"op='tanh', samples=64, shard='{shard}/2', db='{shard}.db'"
+        script = f"import numpy as np, ulpscope; ulpscope.measure(lambda x: {body}, {keywords})"
+        environment = os.environ | {"PYTHONPATH": str(Path(ulpscope.__file__).parents[1])}
+        subprocess.run([sys.executable, "-B", "-c", script], check=True, env=environment)
+    merged = program("merge", "0.db", "1.db", "--db", "whole.db")
+    assert (merged.returncode == 0) == merges, merged.stderr
+    assert merges or "differ in plan" in merged.stderr

@@ -36,9 +36,10 @@ def _address_of(functions: Functions, keywords: dict[str, Any]) -> str | None:
     """Reports print a command for each worst input, which must find the function when this process is gone."""
     outputs = [keywords.get(flag) for flag in ("db", "html", "json", "markdown", "junit")]
     beside = next((output for output in outputs if output not in (None, "-")), None)
-    # Shards merge only if their commands are the same.
-    if beside is None or ("shard" in keywords and not functions.is_installed()):
+    if beside is None:
         return None
+    if "shard" in keywords:
+        return functions.address_in_shard()
     return functions.address(Path(beside).absolute().parent)
 
 

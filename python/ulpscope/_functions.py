@@ -1,5 +1,6 @@
 """Which function answers for which cell, and how a later command finds it again."""
 
+import functools
 import hashlib
 import importlib.util
 import os
@@ -12,6 +13,7 @@ import urllib.parse
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import CodeType
 from typing import Any, NamedTuple
 
 from ._arrays import Function
@@ -20,6 +22,8 @@ from ._program import UlpscopeError
 #: The program leaves a word that has this out of what identifies a cell.
 _FOLDER = "ulpscope-functions/"
 _INSTALLED = _FOLDER + "installed"
+#: What follows it tells functions apart, and finds none.
+_NOT_KEPT = _FOLDER + "code-"
 #: A larger one holds a model's weights, which nobody has asked to copy.
 _MOST_KEPT_BYTES = 1 << 20
 
@@ -49,6 +53,18 @@ class Key(NamedTuple):
 
     def flags(self) -> str:
         return shlex.join(f"--{flag}={value}" for flag, value in self._asdict().items() if value)
+
+
+def _code_of(value: object) -> str:
+    """A text that is the same in every process. It leaves out the data that a function refers to."""
+    if isinstance(value, functools.partial):
+        return _code_of(value.func)
+    code = getattr(value, "__code__", value)
+    if isinstance(code, CodeType):
+        return repr((code.co_code, code.co_names, [_code_of(constant) for constant in code.co_consts]))
+    if callable(value):
+        return getattr(value, "__name__", type(value).__name__)
+    return repr(sorted(map(repr, value)) if isinstance(value, frozenset) else value)
 
 
 @dataclass
@@ -84,6 +100,14 @@ class Functions:
             return pkgutil.resolve_name(self.title()) is self.given
         except (ImportError, AttributeError, ValueError):
             return False
+
+    def address_in_shard(self) -> str:
+        """Shards merge only if their commands are the same, and two copies of one function may differ."""
+        if self.is_installed():
+            return _INSTALLED
+        functions = self.given.values() if isinstance(self.given, dict) else [self.given]
+        code = "".join(map(_code_of, functions))
+        return _NOT_KEPT + hashlib.sha256(code.encode()).hexdigest()[:16]
 
     def address(self, beside: Path) -> str | None:
         """The word by which a command finds the functions again. For any but an installed one, it keeps a copy."""
@@ -127,7 +151,7 @@ def keyed(functions: Mapping[str, Any], name: str) -> dict[Key, Function]:
 
 def found_again(title: str, address: str | None) -> Functions:
     advice = "Install cloudpickle and measure it again with db=, or give the input to ulpscope.measure as inputs=."
-    if address is None:
+    if address is None or address.startswith(_NOT_KEPT):
         raise SystemExit(f"No copy of {title} was kept. {advice}")
     try:
         if address == _INSTALLED:
