@@ -11,6 +11,12 @@ constexpr std::array statusNames{"measured", "unsupported", "unavailable", "fail
 
 } // namespace
 
+Part CellName::part() const {
+  const auto isNamed = [&](Part entry) { return result.ends_with(partName(entry)); };
+  const auto *found = std::ranges::find_if(complexEntries, isNamed);
+  return found != complexEntries.end() ? *found : Part::Whole;
+}
+
 std::string CellName::givenName() const {
   return device.starts_with(namedOutside) ? device.substr(namedOutside.size()) : "";
 }
@@ -45,6 +51,23 @@ void Cell::takeKernelAsCode() {
     meaning.kernel = {};
 }
 
+Part Cell::part() const { return CellName{.result = meaning.result}.part(); }
+
+Cell Cell::whole() const {
+  Cell common = *this;
+  // Of a kernel with several results, "1.re" leaves "1".
+  const size_t dot = meaning.result.find('.');
+  if (part() != Part::Whole)
+    common.meaning.result.resize(dot == std::string::npos ? 0 : dot);
+  return common;
+}
+
+Cell Cell::entry(Part part) const {
+  Cell own = whole();
+  own.meaning.result += (own.meaning.result.empty() ? "" : ".") + partName(part);
+  return own;
+}
+
 CellName Cell::name() const {
   return {.op = meaning.op,
           .result = meaning.result,
@@ -64,6 +87,20 @@ std::string Cell::command(const std::string &verb, const std::vector<std::string
   arguments.insert(arguments.end(), {"--type", type(), "--lowering", code.lowering, "--device", device.name});
   std::ranges::copy(optionFlagsOf(*this), std::back_inserter(arguments));
   return shellCommand(arguments);
+}
+
+std::map<size_t, std::string> constantsByPlace(const Signature &signature,
+                                               const std::map<size_t, std::string> &constants) {
+  const std::vector<WholeOperand> operands = signature.wholeOperands();
+  std::map<size_t, std::string> byPlace;
+  for (const auto &[index, text] : constants) {
+    const WholeOperand &operand = operands.at(index);
+    const std::array parts = splitComplex(text);
+    byPlace[operand.place] = operand.isComplex ? parts[0] : text;
+    if (operand.isComplex)
+      byPlace[operand.place + 1] = parts[1];
+  }
+  return byPlace;
 }
 
 std::string statusName(Status status) { return statusNames.at(static_cast<size_t>(status)); }

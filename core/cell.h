@@ -22,6 +22,8 @@ struct CellName {
   /// The operand by which the op is differentiated, if it is.
   std::optional<size_t> derivative;
 
+  /// Which entry of a complex result it is, if it is one.
+  Part part() const;
   /// That of outside code which its user has named; otherwise empty.
   std::string givenName() const;
   /// "tanh", "sincos.cos", "truncf.downward" or "gelu.d0".
@@ -100,6 +102,11 @@ struct Cell {
 
   /// The name of the first operand's format.
   std::string type() const { return std::string(signature.operands.at(0)->name); }
+  Part part() const;
+  /// What the entries of a complex result have in common. Any other cell is its own.
+  Cell whole() const;
+  /// One of the entries of a whole cell with a complex result.
+  Cell entry(Part part) const;
   CellName name() const;
   std::string opLabel() const { return name().opLabel(); }
   std::string typeLabel() const { return name().typeLabel(); }
@@ -109,6 +116,10 @@ struct Cell {
 
   auto operator<=>(const Cell &) const = default;
 };
+
+/// `constants` has a value for some whole operands. This has one for each of their places in an input.
+std::map<size_t, std::string> constantsByPlace(const Signature &signature,
+                                               const std::map<size_t, std::string> &constants);
 
 enum class Status : uint8_t { Measured, Unsupported, Unavailable, Failed };
 

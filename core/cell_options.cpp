@@ -69,6 +69,11 @@ void setBatch(Cell &cell, const std::string &text) {
   std::get<Code::Command>(cell.code.source).batch = parseCount("--batch", text, 1, limits::tensorElements);
 }
 
+void setComplexRange(Cell &cell, const std::string &text) {
+  requireKnown("complex range", text, {"improved", "basic", "none"});
+  cell.code.complexRange = text;
+}
+
 /// Completes the row of an option that has one value, which is empty if it is not given.
 CellOption single(CellOption row, std::function<std::string(const Cell &)> get,
                   std::function<void(Cell &, const std::string &)> set) {
@@ -99,7 +104,7 @@ std::vector<CellOption> makeOptions() {
       [](const Cell &cell) { return cell.code.ftz ? "true" : ""; },
       [](Cell &cell, Given text) { cell.code.ftz = text == "true"; }),
     single({.name = "opt-level", .value = "N", .help = "LLVM's optimisation level, 0 to 3 (2)",
-            .jsonKey = "opt_level", .form = Number, .isSafeFromPage = true, .isAlwaysKept = true},
+            .jsonKey = "opt_level", .form = Count, .isSafeFromPage = true, .isAlwaysKept = true},
       [](const Cell &cell) { return std::to_string(cell.code.optLevel); },
       [](Cell &cell, Given text) { cell.code.optLevel = static_cast<int>(parseCount("--opt-level", text, 0, 3)); }),
     single({.name = "cpu", .value = "NAME", .help = "generate code for this CPU, not the host's",
@@ -126,13 +131,20 @@ std::vector<CellOption> makeOptions() {
       [](const Cell &cell) { return cell.meaning.spec.text; },
       [](Cell &cell, Given text) { cell.meaning.spec.text = text; }),
     single({.name = "derivative", .value = "N", .help = "judge against the derivative by this operand, counted from 0",
-            .jsonKey = "derivative", .form = Number, .isSafeFromPage = true},
+            .jsonKey = "derivative", .form = Count, .isSafeFromPage = true},
       [](const Cell &cell) { return cell.meaning.derivative ? std::to_string(*cell.meaning.derivative) : ""; },
       [](Cell &cell, Given text) { cell.meaning.derivative = parseCount("--derivative", text, 0, maxOperands - 1); }),
     single({.name = "reference", .value = "MEANING", .help = "what a kernel means: reals, or stepwise to round each op",
             .jsonKey = "reference", .isSafeFromPage = true},
       [](const Cell &cell) { return cell.meaning.reading ? readingName(*cell.meaning.reading) : ""; },
       [](Cell &cell, Given text) { cell.meaning.reading = parseName<Reading>(readingNames, "reference", text); }),
+    single({.name = "complex-range", .value = "NAME", .help = "how complex division is lowered: improved, basic or none",
+            .jsonKey = "complex_range", .isSafeFromPage = true},
+      [](const Cell &cell) { return cell.code.complexRange; }, setComplexRange),
+    single({.name = "expand-complex", .help = "run convert-complex-to-standard first; the lowering takes its math ops",
+            .jsonKey = "expand_complex", .form = Switch, .isSafeFromPage = true},
+      [](const Cell &cell) { return cell.code.expandsComplex ? "true" : ""; },
+      [](Cell &cell, Given text) { cell.code.expandsComplex = text == "true"; }),
     single({.name = "to", .value = "LIST", .help = "a conversion's result types (all)",
             .jsonKey = "to", .isSafeFromPage = true, .selects = true},
       [](const Cell &cell) { return std::string(cell.meaning.to != nullptr ? cell.meaning.to->name : ""); },
@@ -160,7 +172,7 @@ std::vector<CellOption> makeOptions() {
             .jsonKey = "results", .identity = File},
       [](const Cell &cell) { return cell.code.as<Code::Results>().path; }, setOutsideCode<Code::Results>),
     single({.name = "batch", .value = "N", .help = "give the command exactly this many inputs at a time",
-            .jsonKey = "batch", .form = Number, .isSafeFromPage = true},
+            .jsonKey = "batch", .form = Count, .isSafeFromPage = true},
       [](const Cell &cell) { return std::to_string(cell.code.as<Code::Command>().batch); }, setBatch),
   };
 }

@@ -9,7 +9,7 @@ struct CellOption {
   using Texts = std::vector<std::string>;
 
   /// Its value in JSON, where the options stand in this order. `Shape` is a number, or a text such as "2x3".
-  enum class Form : uint8_t { Number, Shape, List, Switch, Pairs, Text, Array };
+  enum class Form : uint8_t { Count, Shape, List, Switch, Pairs, Text, Array };
 
   /// Its part in a cell's identity.
   enum class Identity : uint8_t {

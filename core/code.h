@@ -58,6 +58,10 @@ struct Code {
   /// The vector math library that LLVM may call.
   std::string vectorLibrary;
   std::string libdevice;
+  /// The option of that name of the complex dialect's passes; empty for each one's default.
+  std::string complexRange;
+  /// `convert-complex-to-standard` runs first, and the lowering takes the ops that it leaves.
+  bool expandsComplex = false;
 
   template <typename Source> bool is() const { return std::holds_alternative<Source>(source); }
   /// An empty one, if the code is of another kind.

@@ -1,7 +1,7 @@
 // Values packed as a kernel reads and writes them: one array for each operand, in the width of its format.
 #pragma once
 
-#include "core/format.h"
+#include "core/complex_number.h"
 
 #include <cstring>
 
@@ -31,6 +31,11 @@ public:
     }
   }
 
+  /// Of a column that holds the results of code with this signature.
+  Number numberAt(const Signature &signature, size_t index) const {
+    return signature.givesComplex ? Number{get(2 * index), get((2 * index) + 1)} : Number{get(index)};
+  }
+
 private:
   /// So that no vector load straddles two cache lines.
   struct alignas(64) Line {
@@ -41,5 +46,16 @@ private:
   Bits mask;
   std::vector<Line> lines;
 };
+
+/// The parts of `count` complex values, each pair together as C and NumPy have them.
+inline std::string interleaved(const Format &format, const void *real, const void *imaginary, size_t count) {
+  const size_t bytes = format.bytes();
+  std::string pairs(2 * bytes * count, '\0');
+  for (size_t i = 0; i < count; ++i) {
+    std::memcpy(&pairs[2 * i * bytes], static_cast<const char *>(real) + (i * bytes), bytes);
+    std::memcpy(&pairs[((2 * i) + 1) * bytes], static_cast<const char *>(imaginary) + (i * bytes), bytes);
+  }
+  return pairs;
+}
 
 } // namespace ulpscope

@@ -1,5 +1,6 @@
 #include "core/format.h"
 
+#include "core/complex_number.h"
 #include "core/error.h"
 
 namespace ulpscope {
@@ -73,18 +74,41 @@ std::vector<std::string_view> Signature::names() const {
   return all;
 }
 
+std::string WholeOperand::typeName() const { return isComplex ? complexTypeName(*format) : std::string(format->name); }
+
+std::vector<WholeOperand> Signature::wholeOperands() const {
+  std::vector<WholeOperand> whole;
+  for (size_t place = 0; place < arity(); place += whole.back().isComplex ? 2 : 1)
+    whole.push_back({place, operands[place], (complexPlaces >> place & 1) != 0});
+  return whole;
+}
+
+void Signature::addOperand(const Format &format, bool isComplex) {
+  complexPlaces |= isComplex ? 1U << arity() : 0;
+  operands.insert(operands.end(), isComplex ? 2 : 1, &format);
+}
+
+std::string Signature::resultLabel() const { return givesComplex ? complexTypeName(*result) : result->label(); }
+
 std::vector<std::string> Signature::labels() const {
-  std::vector<std::string> all(arity());
-  std::ranges::transform(operands, all.begin(), &Format::label);
-  all.push_back(result->label());
+  std::vector<std::string> all;
+  for (const WholeOperand &operand : wholeOperands())
+    all.push_back(operand.isComplex ? operand.typeName() : operand.format->label());
+  all.push_back(resultLabel());
   return all;
 }
 
 Signature Signature::allSigned() const {
-  Signature other{.result = &signedFormat(*result)};
-  for (const Format *format : operands)
-    other.operands.push_back(&signedFormat(*format));
+  Signature other = *this;
+  other.result = &signedFormat(*result);
+  for (const Format *&format : other.operands)
+    format = &signedFormat(*format);
   return other;
+}
+
+std::strong_ordering Signature::operator<=>(const Signature &other) const {
+  return std::tuple(names(), complexPlaces, givesComplex) <=>
+         std::tuple(other.names(), other.complexPlaces, other.givesComplex);
 }
 
 std::span<const Format> allFormats() { return formats; }

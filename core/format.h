@@ -197,12 +197,35 @@ const Format &unsignedFormat(const Format &format);
 /// The format that has this one's name, and reads an integer's top bit as its sign.
 const Format &signedFormat(const Format &format);
 
-/// The formats of a cell's operands and result.
+/// An operand as users count them.
+struct WholeOperand {
+  /// In an `Input`. The imaginary part of a complex one has the next.
+  size_t place = 0;
+  const Format *format = nullptr;
+  bool isComplex = false;
+
+  /// As MLIR has it: "f32" or "complex<f32>".
+  std::string typeName() const;
+};
+
+/// The formats of a cell's operands and result. Each part of a complex operand counts as an operand here.
 struct Signature {
   std::vector<const Format *> operands;
   const Format *result = nullptr;
+  /// A bit for each place at which a complex operand begins.
+  unsigned complexPlaces = 0;
+  /// Then `result` is the format of each part.
+  bool givesComplex = false;
 
   size_t arity() const { return operands.size(); }
+  bool hasComplex() const { return complexPlaces != 0 || givesComplex; }
+  std::vector<WholeOperand> wholeOperands() const;
+  void addOperand(const Format &format, bool isComplex);
+  /// The parts of a complex result stand together, as they do in C.
+  size_t resultParts() const { return givesComplex ? 2 : 1; }
+  size_t resultBytes() const { return resultParts() * result->bytes(); }
+  /// "f32", "ui8" or "complex<f32>".
+  std::string resultLabel() const;
   /// Whether every format has at most 32 bits.
   bool isNarrow() const {
     const auto fitsWord = [](const Format *format) { return format->width <= 32; };
@@ -212,13 +235,13 @@ struct Signature {
   bool isAllFinite(const Input &input, Bits value) const;
   /// The names of the operands' formats, and then of the result's.
   std::vector<std::string_view> names() const;
-  /// The same for their labels.
+  /// The labels of the whole operands, and then of the result.
   std::vector<std::string> labels() const;
   /// With the `signedFormat` of each, as MLIR's types are read.
   Signature allSigned() const;
 
   bool operator==(const Signature &) const = default;
-  std::strong_ordering operator<=>(const Signature &other) const { return names() <=> other.names(); }
+  std::strong_ordering operator<=>(const Signature &other) const;
 };
 
 } // namespace ulpscope

@@ -49,7 +49,7 @@ struct Step {
   auto operator<=>(const Step &) const = default;
 };
 
-/// The last step gives the result.
+/// The last step gives the result. The last two give the parts of a complex one.
 using Program = std::vector<Step>;
 
 inline Signature signatureOf(const Program &program, const Step &step) {

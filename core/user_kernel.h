@@ -1,6 +1,7 @@
 // A user's kernel as plain values.
 #pragma once
 
+#include "core/complex_number.h"
 #include "core/program.h"
 
 #include <functional>
@@ -26,9 +27,15 @@ struct Port {
   const Format *format = nullptr;
   /// With a size chosen for each dynamic dimension.
   std::vector<int64_t> shape;
-  /// Which of the kernel's operands it holds, if any.
+  /// The place in an input of the operand that it holds, if it holds one.
   std::optional<size_t> operand;
   bool holdsResult = false;
+  /// Then `format` is that of each part.
+  bool isComplex = false;
+
+  size_t partsInElement() const { return isComplex ? 2 : 1; }
+  size_t elementBytes() const { return partsInElement() * format->bytes(); }
+  std::string elementType() const { return isComplex ? complexTypeName(*format) : std::string(format->name); }
 
   bool isInMemory() const { return kind == Kind::Tensor || kind == Kind::Memref; }
   int64_t elements() const { return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies()); }
@@ -94,6 +101,8 @@ struct UserKernel {
   std::vector<std::string> sharedFastmath;
   /// Of a kernel in StableHLO: what ran that dialect's passes.
   std::string converter;
+  /// It has an op of the complex dialect that computes.
+  bool usesComplex = false;
 
   auto operator<=>(const UserKernel &) const = default;
 };

@@ -1,6 +1,7 @@
 #include "core/value.h"
 
 #include "core/big_float.h"
+#include "core/complex_number.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -65,6 +66,8 @@ BigFloat parseMagnitude(std::string digits, std::string_view text) {
   char *end = nullptr;
   const int ternary = mpfr_strtofr(number.get(), digits.c_str(), &end, hex ? 16 : 10, MPFR_RNDZ);
   if (digits.find_first_of("0123456789.") != 0 || end != digits.c_str() + digits.size() || mentions(digits, "@")) {
+    if (hasImaginaryPart(digits) && digits.find_first_of("0123456789.") == 0)
+      throw UserError("'{}' is complex, where a real value should be", text);
     if (mentions(digits, ","))
       throw UserError("'{}' is not a value: write a decimal point, and no comma", text);
     throw UserError("'{}' is not a value: write a decimal, a hex float such as 0x1.8p3, inf, nan or bits:HEX", text);
@@ -126,6 +129,10 @@ std::array<End, 2> readEnds(const Format &format, std::string_view text) {
   const size_t colon = lowered.find(':', lowered.starts_with(prefix) ? prefix.size() : 0);
   if (colon == std::string::npos)
     throw UserError("'{}' is not a range: write LO:HI", text);
+  if (lowered.ends_with('j'))
+    throw UserError(
+        "the range '{}' has a complex end: give one range for the real part, and then one for the imaginary part",
+        text);
   return {readEnd(format, lowered.substr(0, colon)), readEnd(format, lowered.substr(colon + 1))};
 }
 
@@ -213,20 +220,27 @@ std::string decimalText(const Format &format, Bits bits) {
   return fmt::format("{}", value);
 }
 
-std::vector<std::string> operandTexts(const Signature &signature, const Input &input) {
-  std::vector<std::string> texts(signature.arity());
-  for (size_t i = 0; i < texts.size(); ++i)
-    texts[i] = exactValueText(*signature.operands[i], input[i]);
+std::vector<std::string> operandTexts(const Signature &signature, const Input &input, ValueText text) {
+  std::vector<std::string> texts;
+  for (const auto &[place, format, isComplex] : signature.wholeOperands()) {
+    const std::string first = text(*format, input[place]);
+    texts.push_back(isComplex ? complexText(first, text(*format, input[place + 1])) : first);
+  }
   return texts;
 }
 
 Input parseOperands(const Signature &signature, const std::vector<std::string> &texts) {
-  if (texts.size() != signature.arity())
-    throw UserError("expected {} operand{}, found {}", signature.arity(), signature.arity() == 1 ? "" : "s",
-                    texts.size());
+  const std::vector<WholeOperand> operands = signature.wholeOperands();
+  if (texts.size() != operands.size())
+    throw UserError("expected {}, found {}", counted(operands.size(), "operand"), texts.size());
   Input input{};
-  for (size_t i = 0; i < texts.size(); ++i)
-    input[i] = parseValue(*signature.operands[i], texts[i]);
+  for (size_t i = 0; i < texts.size(); ++i) {
+    const auto &[place, format, isComplex] = operands[i];
+    const std::array parts = isComplex ? splitComplex(texts[i]) : std::array<std::string, 2>{texts[i]};
+    input[place] = parseValue(*format, parts[0]);
+    if (isComplex)
+      input[place + 1] = parseValue(*format, parts[1]);
+  }
   return input;
 }
 

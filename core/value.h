@@ -26,8 +26,9 @@ std::string valueText(const Format &format, Bits bits);
 std::string exactValueText(const Format &format, Bits bits);
 /// The shortest decimal that reads back as the same value.
 std::string decimalText(const Format &format, Bits bits);
-/// `exactValueText` of each operand.
-std::vector<std::string> operandTexts(const Signature &signature, const Input &input);
+using ValueText = std::string (*)(const Format &format, Bits bits);
+/// One for each whole operand.
+std::vector<std::string> operandTexts(const Signature &signature, const Input &input, ValueText text = exactValueText);
 Input parseOperands(const Signature &signature, const std::vector<std::string> &texts);
 
 /// The values from `low` to `high`, both included, in the order of `Format::rank`. A range of unsigned integers may

@@ -7,6 +7,8 @@ _ulpscope() {
     [[ $word != *,* ]] || done=${word%,*},
     ;;
   --inputs) choices='auto edge sampled exhaustive search' ;;
+  --part) choices='re im norm' ;;
+  --complex-range) choices='improved basic none' ;;
   --oracle) choices='auto mpfr' ;;
   --contract) choices='opencl vulkan cuda correctly-rounded' ;;
   list) choices='ops functions types lowerings devices runs command' ;;

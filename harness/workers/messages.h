@@ -30,20 +30,20 @@ template <typename Archive> void load(Archive &archive, Tally &tally) {
 }
 
 ULPSCOPE_MESSAGE(Range, low, high)
-ULPSCOPE_MESSAGE(Signature, operands, result)
+ULPSCOPE_MESSAGE(Signature, operands, result, complexPlaces, givesComplex)
 ULPSCOPE_MESSAGE(Promises, noNaN, noInfinity, noSignedZeros, noSignedWrap, noUnsignedWrap, isExact)
 ULPSCOPE_MESSAGE(Step, kind, op, operands, type, argument, constant, literal, predicate, signedness, rounding, promises)
-ULPSCOPE_MESSAGE(Port, kind, type, format, shape, operand, holdsResult)
+ULPSCOPE_MESSAGE(Port, kind, type, format, shape, operand, holdsResult, isComplex)
 ULPSCOPE_MESSAGE(WrittenKernel, text, ports, returnsResult, isAligned, obstacle)
 ULPSCOPE_MESSAGE(Lifting, text, passes, output, operands)
 ULPSCOPE_MESSAGE(UserKernel, name, place, source, placedSource, addedPasses, written, signature, vector, program,
-                 obstacle, ownInputs, lifting, sharedFastmath, converter)
+                 obstacle, ownInputs, lifting, sharedFastmath, converter, usesComplex)
 ULPSCOPE_MESSAGE(KernelFile, path, function, content)
 ULPSCOPE_MESSAGE(Code::Symbol, name)
 ULPSCOPE_MESSAGE(Code::Command, line, batch)
 ULPSCOPE_MESSAGE(Code::Results, path)
 ULPSCOPE_MESSAGE(Code, source, lowering, pipeline, mlirOpt, vector, constants, fastmath, ftz, optLevel, libraries,
-                 vectorLibrary, libdevice)
+                 vectorLibrary, libdevice, complexRange, expandsComplex)
 ULPSCOPE_MESSAGE(Spec, text, program)
 ULPSCOPE_MESSAGE(Meaning, op, result, to, rounding, kernel, reading, spec, derivative)
 ULPSCOPE_MESSAGE(DeviceChoice, name, cpu)
@@ -51,8 +51,10 @@ ULPSCOPE_MESSAGE(Cell, meaning, signature, code, device)
 ULPSCOPE_MESSAGE(Outcome, status, reason, modelled, calls, lacksSubnormals, addedPasses, libraryCalls, fingerprint,
                  usedLibraries)
 
-ULPSCOPE_MESSAGE(Verdict, want, skipped, special, wrong, ulp, steps)
-ULPSCOPE_MESSAGE(Witness, input, got, want)
+ULPSCOPE_MESSAGE(Number, real, imaginary)
+ULPSCOPE_MESSAGE(OtherPart, part, got, want)
+ULPSCOPE_MESSAGE(Verdict, want, skipped, special, wrong, ulp, steps, other)
+ULPSCOPE_MESSAGE(Witness, input, got, want, other)
 ULPSCOPE_MESSAGE(Worst, ulp, at)
 ULPSCOPE_MESSAGE(Occurrences, count, example)
 

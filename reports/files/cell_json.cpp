@@ -12,7 +12,7 @@ using enum CellOption::Form;
 
 Json valueJson(CellOption::Form form, const CellOption::Texts &texts) {
   const bool isOneExtent = form == Shape && !mentions(texts[0], "x");
-  if (form == Number || form == Switch || isOneExtent)
+  if (form == Count || form == Switch || isOneExtent)
     return Json::parse(texts[0]);
   if (form == Array)
     return texts;
@@ -42,7 +42,7 @@ CellOption::Texts textsFromJson(const Json &value) {
 Json optionsJson(const Cell &cell) {
   // The text is a cell's key in the store, so the order must not change.
   Json json = Json::object();
-  for (const CellOption::Form form : {Number, Shape, List, Switch, Pairs, Text, Array})
+  for (const CellOption::Form form : {Count, Shape, List, Switch, Pairs, Text, Array})
     for (const CellOption &option : allCellOptions())
       if (option.form == form && (option.isAlwaysKept || !option.given(cell).empty()))
         json[option.jsonKey] = valueJson(form, option.get(cell));
