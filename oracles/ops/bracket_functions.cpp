@@ -105,6 +105,20 @@ Brackets tanhOf(const Brackets &x) {
   });
 }
 
+Brackets halved(const Brackets &x) { return x * repeated({0.5}, x.count); }
+
+/// 1 - 2·sin²(x/2).
+Brackets cosineNearZero(const Brackets &x) {
+  const Brackets sine = Hull(halved(x)).mapped(batch::sin);
+  return oneLike(x) - (sine * (sine + sine));
+}
+
+/// A bound on the relative error of either end. NaN unless that is small.
+double spreadOf(double least, double most) {
+  const double spread = (most - least) / std::min(std::abs(least), std::abs(most));
+  return spread < 0x1p-20 ? spread : NAN;
+}
+
 /// `computed`, but the known logarithm where there is one.
 Brackets preferringLogarithm(const BracketedValue &operand, const Bracket &addend, const Brackets &computed) {
   if (!operand.logarithm)
@@ -176,12 +190,7 @@ BracketedValue sum(const Op & /*op*/, X x) {
   return result;
 }
 
-BracketedValue magnitude(const Op & /*op*/, X x) {
-  return {bracketsBy(x[0]->value.count, [&](size_t i) {
-    const Bracket value = x[0]->value.at(i);
-    return choose(value.isZero(), {0}, choose(value.side() == 0, {}, choose(value.side() < 0, -value, value)));
-  })};
-}
+BracketedValue magnitude(const Op & /*op*/, X x) { return {slices::magnitude(x[0]->value)}; }
 
 BracketedValue fromBatch(const Op &op, X x) {
   const Brackets &first = x[0]->value;
@@ -213,6 +222,51 @@ BracketedValue classification(const Op &op, X x) {
   const Format &wide = findFormat("f64");
   const Bracket ofFinite{booleanFormat().toDouble(op.discrete(op.signature(wide), {wide.nearest(1.0)}))};
   return {bracketsBy(x[0]->value.count, [&](size_t i) { return choose(x[0]->value.at(i).isKnown(), ofFinite, {}); })};
+}
+
+BracketedValue sqrt(const Op & /*op*/, X x) {
+  const Brackets &value = x[0]->value;
+  const Brackets root = Hull(value).mapped(batch::sqrt);
+  const Brackets one = oneLike(value);
+  return {Hull(value).split(
+      1 - 0x1p-10, 1 + 0x1p-10, [&] { return one + ((value - one) / (root + one)); }, [&] { return root; })};
+}
+
+BracketedValue sin(const Op &op, X x) {
+  const Hull hull(x[0]->value);
+  const auto isExact = [&](size_t i) { return !(hull.least[i] < hull.most[i]); };
+  if (std::ranges::all_of(std::views::iota(size_t{0}, hull.count), isExact))
+    return {hull.mapped(batch::sin)};
+  return {hull.split(-0.5, 0.5, [&] { return hull.mapped(batch::sin); }, [&] { return fromBatch(op, x).value; })};
+}
+
+BracketedValue cos(const Op &op, X x) {
+  const Brackets &value = x[0]->value;
+  return {Hull(value).split(
+      -0x1p-10, 0x1p-10, [&] { return cosineNearZero(value); }, [&] { return fromBatch(op, x).value; })};
+}
+
+BracketedValue sinh(const Op & /*op*/, X x) { return {Hull(x[0]->value).mapped(batch::sinh, saturatedExponent)}; }
+
+/// 1 + 2·sinh²(x/2).
+BracketedValue cosh(const Op & /*op*/, X x) {
+  const Brackets half = Hull(halved(x[0]->value)).mapped(batch::sinh, saturatedExponent);
+  return {oneLike(half) + (half * (half + half))};
+}
+
+BracketedValue asinh(const Op & /*op*/, X x) { return {Hull(x[0]->value).mapped(batch::asinh)}; }
+
+/// A relative change of δ in either operand turns the angle θ by at most δ·|sin θ·cos θ|, which is under δ·|θ|.
+BracketedValue atan2(const Op & /*op*/, X x) {
+  const Hull rise(x[0]->value);
+  const Hull run(x[1]->value);
+  Slice<double> angles;
+  batch::atan2(rise.least.data(), run.least.data(), angles.data(), rise.count);
+  return {bracketsBy(rise.count, [&](size_t i) {
+    const double spread = spreadOf(rise.least[i], rise.most[i]) + spreadOf(run.least[i], run.most[i]);
+    const Bracket angle = Bracket::between(angles[i], angles[i], batchError + (spread * (1 + 0x1p-10)));
+    return choose(std::isnan(spread), {}, angle);
+  })};
 }
 
 BracketedValue difference(const Op & /*op*/, X x) { return {x[0]->value - x[1]->value}; }

@@ -20,6 +20,7 @@ using Function = BracketedValue(const Op &op, const BracketOperands &x);
 
 Function sum, difference, product, quotient, fma, negation, magnitude, same, larger, smaller;
 Function exp, expm1, log, log1p, erf, erfc, tanh, power, classification;
+Function sqrt, sin, cos, sinh, cosh, asinh, atan2;
 
 /// For an op with a batch function and a known monotony.
 Function fromBatch;

@@ -49,6 +49,32 @@ HWY_FLATTEN inline void select(const Slice<double> &conditions, const Brackets &
     out.set(i, ulpscope::choose(conditions[i] != 0, ifTrue.at(i), ifFalse.at(i)));
 }
 
+HWY_FLATTEN inline void compare(const Brackets &gaps, const std::array<double, 3> &truths, Brackets &__restrict out) {
+  const auto [ifBelow, ifEqual, ifAbove] = truths;
+  for (size_t i = 0, count = out.count; i < count; ++i) {
+    const Bracket gap = gaps.at(i);
+    const double ofNeither = gap.isZero() ? ifEqual : NAN;
+    const double ofOther = gap.side() > 0 ? ifAbove : ofNeither;
+    out.set(i, {gap.side() < 0 ? ifBelow : ofOther});
+  }
+}
+
+HWY_FLATTEN inline void selectIfKnown(const Brackets &conditions, const Brackets &ifTrue, const Brackets &ifFalse,
+                                      Brackets &__restrict out) {
+  for (size_t i = 0, count = out.count; i < count; ++i) {
+    const Bracket chosen = ulpscope::choose(conditions.head[i] != 0, ifTrue.at(i), ifFalse.at(i));
+    out.set(i, ulpscope::choose(std::isnan(conditions.head[i]), {}, chosen));
+  }
+}
+
+HWY_FLATTEN inline void magnitude(const Brackets &values, Brackets &__restrict out) {
+  for (size_t i = 0, count = out.count; i < count; ++i) {
+    const Bracket value = values.at(i);
+    const Bracket ofSigned = ulpscope::choose(value.side() < 0, -value, value);
+    out.set(i, ulpscope::choose(value.isZero(), {0}, ulpscope::choose(value.side() == 0, {}, ofSigned)));
+  }
+}
+
 HWY_FLATTEN inline void estimatesOf(const Brackets &values, Estimates &__restrict estimates) {
   for (size_t i = 0, count = values.count; i < count; ++i)
     estimates.set(i, estimateOf(values.at(i)));
@@ -94,6 +120,19 @@ HWY_EXPORT(select);
 Brackets choose(const Slice<double> &conditions, const Brackets &ifTrue, const Brackets &ifFalse) {
   return filledBy(HWY_DYNAMIC_DISPATCH(select), ifTrue.count, conditions, ifTrue, ifFalse);
 }
+
+HWY_EXPORT(compare);
+Brackets compare(const Brackets &gaps, const std::array<double, 3> &truths) {
+  return filledBy(HWY_DYNAMIC_DISPATCH(compare), gaps.count, gaps, truths);
+}
+
+HWY_EXPORT(selectIfKnown);
+Brackets selectIfKnown(const Brackets &conditions, const Brackets &ifTrue, const Brackets &ifFalse) {
+  return filledBy(HWY_DYNAMIC_DISPATCH(selectIfKnown), conditions.count, conditions, ifTrue, ifFalse);
+}
+
+HWY_EXPORT(magnitude);
+Brackets magnitude(const Brackets &values) { return filledBy(HWY_DYNAMIC_DISPATCH(magnitude), values.count, values); }
 
 HWY_EXPORT(estimatesOf);
 void estimatesOf(const Brackets &values, Estimates &estimates) { HWY_DYNAMIC_DISPATCH(estimatesOf)(values, estimates); }

@@ -22,6 +22,11 @@ Brackets between(const Slice<double> &a, const Slice<double> &b, double error, s
 void endsOf(const Brackets &values, Slice<double> &least, Slice<double> &most);
 /// A condition holds where it is not zero.
 Brackets choose(const Slice<double> &conditions, const Brackets &ifTrue, const Brackets &ifFalse);
+/// Unknown where the condition is.
+Brackets selectIfKnown(const Brackets &conditions, const Brackets &ifTrue, const Brackets &ifFalse);
+/// One of `truths`, as each gap is below, at or above zero. Unknown where that is.
+Brackets compare(const Brackets &gaps, const std::array<double, 3> &truths);
+Brackets magnitude(const Brackets &values);
 void estimatesOf(const Brackets &values, Estimates &estimates);
 
 } // namespace slices

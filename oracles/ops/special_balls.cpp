@@ -48,19 +48,27 @@ std::optional<double> knownValue(const Special &special, mpfr_srcptr x) {
 
 } // namespace
 
-int Special::operator()(mpfr_ptr out, const BigFloat *x) const {
+int truncatedValue(Function *function, mpfr_ptr out, std::span<const BigFloat> x) {
   constexpr slong mostBits = 1 << 16;
-  if (const std::optional<double> value = knownValue(*this, x[0].get()))
-    return mpfr_set_d(out, *value, MPFR_RNDZ);
-  Ball operand;
+  std::vector<Ball> operands(x.size());
   Ball value;
-  arf_set_mpfr(arb_midref(operand.get()), x[0].get());
-  for (slong precision = mpfr_get_prec(out) + 32; precision <= mostBits; precision *= 2) {
-    function({value.get(), {operand.get()}, precision});
-    if (const std::optional<int> ternary = truncateInto(out, value, precision))
+  BallStep step{.out = value.get()};
+  for (size_t i = 0; i < x.size(); ++i) {
+    arf_set_mpfr(arb_midref(operands[i].get()), x[i].get());
+    step.x.push_back(operands[i].get());
+  }
+  for (step.precision = mpfr_get_prec(out) + 32; step.precision <= mostBits; step.precision *= 2) {
+    function(step);
+    if (const std::optional<int> ternary = truncateInto(out, value, step.precision))
       return *ternary;
   }
   throw Undecided();
+}
+
+int Special::operator()(mpfr_ptr out, const BigFloat *x) const {
+  if (const std::optional<double> value = knownValue(*this, x[0].get()))
+    return mpfr_set_d(out, *value, MPFR_RNDZ);
+  return truncatedValue(function, out, {x, 1});
 }
 
 void exp10(const BallStep &step) {

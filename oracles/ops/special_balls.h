@@ -10,6 +10,9 @@ using Function = void(const BallStep &step);
 
 Function exp10, hypot, lgamma, trigamma, erfcx, i0e, i1e;
 
+/// As `Op::exact`, for finite operands: it raises the precision until the ball settles the rounding.
+int truncatedValue(Function *function, mpfr_ptr out, std::span<const BigFloat> x);
+
 /// A function of one operand, with the values that a ball cannot give.
 struct Special {
   Function *function = nullptr;
