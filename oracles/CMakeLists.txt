@@ -1,19 +1,20 @@
 find_package(hwy 1.0 REQUIRED)
 find_library(ARB NAMES flint-arb arb REQUIRED)
 find_library(FLINT flint REQUIRED)
+find_library(MPC mpc REQUIRED)
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(oracles STATIC ${sources})
-target_link_libraries(oracles PUBLIC core hwy::hwy PkgConfig::zstd PRIVATE PkgConfig::sleef ${ARB} ${FLINT})
+target_link_libraries(oracles PUBLIC core hwy::hwy PkgConfig::zstd PRIVATE PkgConfig::sleef ${ARB} ${FLINT} ${MPC})
 ulpscope_embed(oracles
   cudaContract=rules/contracts/cuda.tsv
   openclContract=rules/contracts/opencl.tsv
   vulkanContract=rules/contracts/vulkan.tsv)
 set_source_files_properties(
   ops/batch_math.cpp ops/precise_math.cpp reference/reference.cpp score/scorer.cpp score/grid.cpp
-  meaning/bracketed_meaning.cpp ops/special_brackets.cpp rules/box_index.cpp
+  meaning/bracketed_meaning.cpp reference/complex_reference.cpp ops/special_brackets.cpp rules/box_index.cpp
   blocks/block_loops.cpp blocks/block_reference.cpp blocks/block_scorer.cpp blocks/glance.cpp
   blocks/block_results.cpp blocks/run_scorer.cpp blocks/stretches.cpp score/absolute_search.cpp
   rules/acceptance.cpp rules/rule_judge.cpp rules/rule_selector.cpp rules/survey.cpp

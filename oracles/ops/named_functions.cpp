@@ -67,7 +67,7 @@ std::vector<Op> elementary() {
     {.name = "square", .definition = "x * x", .formula = "x * x", .fixesSignOfZero = true},
     {.name = "sign", .definition = "-1, 0 or 1", .formula = "where(x > 0, 1, where(x < 0, -1, x))", .jumps = true},
     {.name = "hypot", .arity = 2, .definition = "sqrt(x * x + y * y)", .exact = binary<mpfr_hypot>, .ball = ball::hypot,
-     .monotony = EachSideOfZero, .brackets = brackets::hypot,
+     .absorbsNaN = true, .monotony = EachSideOfZero, .brackets = brackets::hypot,
      .pieces = "where(y == 0 or (isinf(x) and isfinite(y)), abs(x),"
                " where(x == 0 or (isinf(y) and isfinite(x)), abs(y), sqrt(x * x + y * y)))",
      .fixesSignOfZero = true},

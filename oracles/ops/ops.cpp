@@ -1,5 +1,6 @@
 #include "oracles/ops/ops.h"
 
+#include "core/complex_number.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "oracles/ops/arith_ops.h"
@@ -7,6 +8,7 @@
 #include "oracles/ops/batch_math.h"
 #include "oracles/ops/bracket_functions.h"
 #include "oracles/ops/closed_forms.h"
+#include "oracles/ops/complex_ops.h"
 #include "oracles/ops/named_functions.h"
 #include "oracles/ops/tail_math.h"
 
@@ -122,13 +124,15 @@ std::vector<Op> mathOps() {
      .derivatives = {"1 / sqrt(1 - x * x)"}},
     {.name = "asinh", .exact = unary<mpfr_asinh>, .ball = ball::unary<arb_asinh>, .monotony = EachSideOfZero,
      .batch = batch::asinh, .precise = precise::asinh, .extended = wide<asinhl>,
-     .closedForm = [](X x) { evenSeries(x, Operand, -1.0 / 6); }, .fourthDerivative = besidePlusMinusI,
+     .closedForm = [](X x) { evenSeries(x, Operand, -1.0 / 6); },
+     .brackets = brackets::asinh, .fourthDerivative = besidePlusMinusI,
      .derivatives = {"1 / sqrt(1 + x * x)"}},
     {.name = "atan", .exact = unary<mpfr_atan>, .monotony = EachSideOfZero, .batch = batch::atan,
      .precise = precise::atan, .extended = wide<atanl>, .closedForm = closed::atan,
      .fourthDerivative = besidePlusMinusI, .derivatives = {"1 / (1 + x * x)"}},
     {.name = "atan2", .arity = 2, .exact = binary<mpfr_atan2>, .monotony = EachSideOfZero, .batch = batch::atan2,
-     .precise = precise::atan2, .extended = atan2l, .closedForm = closed::atan2, .neverZero = true,
+     .precise = precise::atan2, .extended = atan2l, .closedForm = closed::atan2,
+     .brackets = brackets::atan2, .neverZero = true,
      .derivatives = {"where(isinf(x) or isinf(y), 0, y / (x * x + y * y))",
                      "where(isinf(x) or isinf(y), 0, -x / (x * x + y * y))"}},
     {.name = "atanh", .exact = unary<mpfr_atanh>, .monotony = EachSideOfZero, .batch = batch::atanh,
@@ -149,10 +153,12 @@ std::vector<Op> mathOps() {
      .closedForm = closed::copySign, .pieces = "where(y > 0 or (y == 0 and 1 / y > 0), abs(x), -abs(x))", .jumps = true},
     {.name = "cos", .trait = Cosine, .exact = unary<mpfr_cos>, .monotony = Periodic, .batch = batch::cos,
      .precise = precise::cos, .extended = wide<cosl>, .closedForm = [](X x) { evenSeries(x, One, -0.5); },
+     .brackets = brackets::cos,
      .fourthDerivative = [](double) { return 1.0; }, .derivatives = {"-sin(x)"}},
     {.name = "cosh", .exact = unary<mpfr_cosh>, .ball = ball::unary<arb_cosh>, .monotony = EachSideOfZero,
      .batch = batch::cosh, .precise = precise::cosh, .extended = wide<coshl>,
-     .closedForm = [](X x) { evenSeries(x, One, 0.5); }, .fourthDerivative = hyperbolic, .derivatives = {"sinh(x)"}},
+     .closedForm = [](X x) { evenSeries(x, One, 0.5); },
+     .brackets = brackets::cosh, .fourthDerivative = hyperbolic, .derivatives = {"sinh(x)"}},
     {.name = "erf", .role = Op::Role::ErrorFunction, .exact = unary<mpfr_erf>, .ball = ball::unary<arb_hypgeom_erf>,
      .tail = tail::erf,
      .monotony = EachSideOfZero, .batch = batch::erf, .precise = precise::erf, .extended = wide<erfl>,
@@ -224,16 +230,17 @@ std::vector<Op> mathOps() {
      .fourthDerivative = [](double x) { return 7 / std::sqrt(x) / fourth(x); }, .derivatives = {"-rsqrt(x) / (2 * x)"}},
     {.name = "sin", .trait = Sine, .exact = unary<mpfr_sin>, .monotony = Periodic, .batch = batch::sin,
      .precise = precise::sin, .extended = wide<sinl>,
-     .closedForm = [](X x) { evenSeries(x, Operand, -1.0 / 6); },
+     .closedForm = [](X x) { evenSeries(x, Operand, -1.0 / 6); }, .brackets = brackets::sin,
      .fourthDerivative = [](double) { return 1.0; }, .derivatives = {"cos(x)"}},
     {.name = "sincos", .trait = Sine, .results = {"sin", "cos"}},
     {.name = "sinh", .exact = unary<mpfr_sinh>, .ball = ball::unary<arb_sinh>, .monotony = EachSideOfZero,
      .batch = batch::sinh, .precise = precise::sinh, .extended = wide<sinhl>,
-     .closedForm = [](X x) { evenSeries(x, Operand, 1.0 / 6); }, .fourthDerivative = hyperbolic,
+     .closedForm = [](X x) { evenSeries(x, Operand, 1.0 / 6); },
+     .brackets = brackets::sinh, .fourthDerivative = hyperbolic,
      .derivatives = {"cosh(x)"}},
     {.name = "sqrt", .exact = unary<mpfr_sqrt>, .ball = ball::unary<arb_sqrt>,
      .tail = tail::sqrt, .monotony = EachSideOfZero,
-     .batch = batch::sqrt, .precise = precise::sqrt, .extended = wide<sqrtl>,
+     .batch = batch::sqrt, .precise = precise::sqrt, .extended = wide<sqrtl>, .brackets = brackets::sqrt,
      .fourthDerivative = [](double x) { return std::sqrt(x) / fourth(x); }, .derivatives = {"0.5 / sqrt(abs(x))"}},
     // 8t(1 + t²)(2 + 3t²) with t = tan x is 396 at 1, beyond which periodic ops are not interpolated.
     {.name = "tan", .trait = Tangent, .exact = unary<mpfr_tan>, .monotony = Periodic, .batch = batch::tan,
@@ -262,6 +269,8 @@ std::vector<Op> mathOps() {
 } // namespace
 
 bool Op::takes(const Format &type) const {
+  if (isComplex())
+    return suitsComplex(type);
   if (isConversion())
     return std::ranges::any_of(allFormats(), [&](const Format &to) { return converts(type, to); });
   return type.isFloat() != takesIntegers();
@@ -280,10 +289,14 @@ bool Op::converts(const Format &from, const Format &to) const {
 
 Signature Op::signature(const Format &type, const Format *to) const {
   Signature signature{std::vector(arity, &type), to != nullptr ? to : &type};
+  if (isComplex()) {
+    signature.complexPlaces = arity == 4 ? 0b101 : 0b1;
+    signature.givesComplex = shape != ComplexToReal;
+  }
   if (shape == Classification)
     signature.result = &booleanFormat();
-  if (shape == FloatAndInteger)
-    signature.operands[1] = &findFormat("i32");
+  if (shape == FloatAndInteger || shape == ComplexAndInteger)
+    signature.operands.back() = &findFormat("i32");
   if (shape == ScaledNarrowing || shape == ScaledWidening)
     signature.operands[1] = &scaleFormat();
   return signature;
@@ -301,6 +314,7 @@ const std::vector<Op> &allOps() {
 std::vector<std::string> opNames() {
   std::vector<std::string> names = namesOf(allOps());
   std::ranges::copy(namesOf(namedFunctions()), std::back_inserter(names));
+  std::ranges::copy(namesOf(complexOps()), std::back_inserter(names));
   return names;
 }
 
@@ -311,7 +325,7 @@ const Op *opNamed(std::string_view name) {
     if (op.name == mnemonic && (dot == std::string_view::npos || op.dialect == name.substr(0, dot)))
       return &op;
   const auto function = std::ranges::find(namedFunctions(), name, &Op::name);
-  return function != namedFunctions().end() ? &*function : nullptr;
+  return function != namedFunctions().end() ? &*function : complexOpNamed(name);
 }
 
 const Op &findOp(std::string_view name) {
@@ -325,6 +339,10 @@ const Op &findOp(std::string_view name) {
 }
 
 std::string withoutDialect(const std::string &name) {
+  if (const Op *op = complexOpNamed(name))
+    return op->name;
+  if (name.starts_with(complexPrefix))
+    return name;
   const std::vector<std::string> parts = split(name, ".");
   const bool hasDialect = parts.size() > 1 && opNamed(parts[0] + "." + parts[1]) != nullptr;
   return hasDialect ? name.substr(parts[0].size() + 1) : name;

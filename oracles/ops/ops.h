@@ -29,6 +29,7 @@ struct FormSlice {
 using BatchFunction = void (*)(const double *x, const double *y, double *out, size_t count);
 
 struct BallStep;
+struct ComplexFunction;
 struct TailStep;
 struct BracketedValue;
 using BracketOperands = std::array<const BracketedValue *, maxOperands>;
@@ -56,6 +57,9 @@ struct Op {
     FloatAndInteger,
     Classification,
     Integer,
+    Complex,
+    ComplexAndInteger,
+    ComplexToReal,
     Narrowing,
     Widening,
     ToInteger,
@@ -64,7 +68,7 @@ struct Op {
     ScaledWidening
   };
   /// Where the op's own hard inputs lie, beyond those of any op.
-  enum class Trait : uint8_t { None, Sine, Cosine, Tangent, Rounding, Power, Product, Bounds };
+  enum class Trait : uint8_t { None, Sine, Cosine, Tangent, Rounding, Power, Product, Bounds, Plane };
 
   /// What a step of a program is, where its value at points does not tell all that is needed.
   enum class Role : uint8_t {
@@ -99,6 +103,7 @@ struct Op {
   std::string dialect = "math";
   /// As MLIR's generic form has them, by name.
   std::map<std::string, std::string> attributes;
+  /// A complex operand counts twice.
   size_t arity = 1;
   Shape shape = Shape::Float;
   Trait trait = Trait::None;
@@ -114,6 +119,8 @@ struct Op {
   /// Rounds the real value towards zero, and returns MPFR's ternary value.
   std::function<int(mpfr_ptr out, const BigFloat *operands)> exact;
   std::function<Bits(const Signature &signature, const Input &input)> discrete;
+  /// Stands for them all in the row of a complex op or function.
+  const ComplexFunction *complex = nullptr;
   /// Stands for `exact` in a row whose value depends on the formats.
   int (*exactIn)(const Signature &signature, mpfr_ptr out, const BigFloat *operands) = nullptr;
   /// The same on balls, for an op that can take a value out of MPFR's range or bring one back.
@@ -132,6 +139,8 @@ struct Op {
   bool isCorrectlyRounded = false;
   /// Asked where a result has the wrong sign and no other fault: whether either sign is right.
   std::function<bool(const Signature &signature, const Input &input)> hasEitherSign;
+  /// Of a part of a complex result: whether any infinity is right, which is a value with one infinite part at least.
+  std::function<bool(const Input &input)> takesAnyInfinity;
   /// Asked where an operand or the result is not finite: whether the flags of a kernel's steps rule that out.
   std::function<bool(const Input &input)> isRuledOut;
   /// Where `want` is a zero, the other one is as right.
@@ -141,6 +150,8 @@ struct Op {
   decltype(exact) exactFromBelow;
   /// Of a program: whether code may trap on an input, which then has no answer.
   std::function<bool(const Input &input)> mayTrap;
+  /// It can make a number of a NaN beside an infinity or a zero, as `hypot` does.
+  bool absorbsNaN = false;
   /// Its integers have no sign.
   bool isUnsigned = false;
   bool takesRoundingMode = false;
@@ -199,9 +210,12 @@ struct Op {
   /// Whole operands give a whole value.
   bool keepsWhole() const { return isExact || role == Role::Sum || role == Role::Product; }
   /// "math.exp".
-  std::string fullName() const { return isNamedFunction() ? name : dialect + "." + name; }
+  std::string fullName() const { return isNamedFunction() || isComplex() ? name : dialect + "." + name; }
   bool isMath() const { return dialect == "math"; }
   bool isArith() const { return dialect == "arith"; }
+  bool isComplex() const { return complex != nullptr; }
+  /// As users count its operands.
+  size_t wholeArity() const { return isComplex() ? (arity + 1) / 2 : arity; }
   bool isNamedFunction() const { return dialect.empty(); }
   bool isConversion() const { return shape >= Shape::Narrowing; }
   bool takesIntegers() const { return shape == Shape::Integer || shape == Shape::FromInteger; }
@@ -226,7 +240,7 @@ constexpr double extendedError = 0x1p-60;
 
 /// Those of the math dialect, and then those of arith.
 const std::vector<Op> &allOps();
-/// Those of the ops, and then those of the named functions.
+/// Those of the real ops, the real named functions, and then the complex ones of both kinds.
 std::vector<std::string> opNames();
 /// An op or a named function; null if there is none. The name may carry its dialect.
 const Op *opNamed(std::string_view name);
@@ -234,7 +248,8 @@ const Op &findOp(std::string_view name);
 /// What to try, for a name that is near no other.
 constexpr const char *adviceOnOps =
     "`ulpscope list ops` has them all, and --spec takes a formula or a kernel of your own";
-/// "sin" for "math.sin", and "sincos.cos" for "math.sincos.cos". Any other name stays as it is.
+/// "sin" for "math.sin", and "sincos.cos" for "math.sincos.cos". A complex op keeps its dialect, and any other
+/// name stays as it is.
 std::string withoutDialect(const std::string &name);
 
 } // namespace ulpscope

@@ -1,5 +1,6 @@
 #include "oracles/ops/step_ops.h"
 
+#include "oracles/ops/complex_ops.h"
 #include "oracles/ops/named_functions.h"
 
 #include <utility>
@@ -174,7 +175,11 @@ std::optional<int> orderOf(const Operands &x, Signedness signedness) {
 } // namespace
 
 const Op *stepOpNamed(std::string_view name) {
-  static const std::vector<Op> all = rows();
+  static const std::vector<Op> all = [] {
+    std::vector<Op> steps = rows();
+    std::ranges::copy(complexSteps(), std::back_inserter(steps));
+    return steps;
+  }();
   const auto found = std::ranges::find(all, name, &Op::name);
   return found != all.end() ? &*found : opNamed(name);
 }
