@@ -29,7 +29,7 @@ bool BlockReference::serves(const Reference &reference) {
   const Op &op = reference.op();
   const Signature &signature = reference.signature();
   const Format *single = &findFormat("f32");
-  if (reference.mode() != OracleMode::Auto || signature.operands != std::vector{single})
+  if (reference.mode() != OracleMode::Auto || signature.operands != std::vector{single} || signature.givesComplex)
     return false;
   if (op.monotony == Op::Monotony::Unknown || !reference.roundsToNearestEven())
     return false;

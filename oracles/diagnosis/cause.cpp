@@ -63,8 +63,12 @@ public:
       return causeInFormula(unrounded);
     if (!isGross())
       return largestRounding();
-    const std::optional<Cause> escape = findEscape();
-    return escape ? *escape : findGrowth();
+    if (const std::optional<Cause> escape = findEscape())
+      return *escape;
+    const bool isAllExact =
+        std::ranges::all_of(shadow, [](const ShadowStep &step) { return !step.matters || step.error == 0; });
+    const std::optional<Cause> lostSign = isAllExact ? findLostSign() : std::nullopt;
+    return lostSign ? *lostSign : findGrowth();
   }
 
 private:

@@ -34,6 +34,16 @@ bool isSmooth(const Step &step) {
   return op != nullptr && op->exact && !op->takesIntegers() && op->trait != Op::Trait::Rounding;
 }
 
+/// Where a complex function has no one answer, `out` stays as it is.
+void workOutSmooth(const Step &step, const Operands &x, BigFloat &out) {
+  const BigFloat before = out;
+  try {
+    step.op->exact(out.get(), x.data());
+  } catch (const NoAnswer &) {
+    out = before;
+  }
+}
+
 /// The steps that jump, but for comparisons of integers. False for any other.
 bool workOutDiscrete(const Step &step, const Operands &x, BigFloat &out) {
   const Op *op = step.op;
@@ -73,7 +83,7 @@ struct ShadowValues {
     const Operands operands = operandsOf(x.step(), [&](size_t at) { return x.values[at]; });
     BigFloat value = computedBy(trace, x.place);
     if (isSmooth(x.step()))
-      x.step().op->exact(value.get(), operands.data());
+      workOutSmooth(x.step(), operands, value);
     else if (followsFlips)
       workOutDiscrete(x.step(), operands, value);
     if (x.place == rounded && isSmooth(x.step()))
@@ -83,8 +93,8 @@ struct ShadowValues {
 
   BigFloat roundingErrorOf(size_t step) const {
     const Step &own = trace.program[step];
-    BigFloat error(shadowBits);
-    own.op->exact(error.get(), operandsOf(own, [&](size_t at) { return computedBy(trace, at); }).data());
+    BigFloat error = computedBy(trace, step);
+    workOutSmooth(own, operandsOf(own, [&](size_t at) { return computedBy(trace, at); }), error);
     mpfr_sub(error.get(), computedBy(trace, step).get(), error.get(), MPFR_RNDN);
     return error;
   }

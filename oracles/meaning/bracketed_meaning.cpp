@@ -1,7 +1,10 @@
 #include "oracles/meaning/bracketed_meaning.h"
 
+#include "oracles/meaning/expansion.h"
 #include "oracles/meaning/walker.h"
 #include "oracles/ops/bracket_functions.h"
+
+#include <cstring>
 
 namespace ulpscope {
 namespace {
@@ -33,23 +36,11 @@ struct BracketSlices {
     if (!x.typeOf(0).isFloat())
       return unknown();
     const Predicate predicate = x.step().predicate;
-    const std::array truths{holds(predicate, -1), holds(predicate, 0), holds(predicate, 1)};
-    const Brackets difference = x[0].value - x[1].value;
-    return {bracketsBy(count, [&](size_t i) {
-      const Bracket gap = difference.at(i);
-      const Bits truth = truths[static_cast<size_t>(gap.side() + 1)] ? 1 : 0;
-      return choose(gap.side() != 0 || gap.isZero(), {booleanFormat().toDouble(truth)}, {});
-    })};
+    const auto truth = [&](int order) { return booleanFormat().toDouble(holds(predicate, order) ? 1 : 0); };
+    return {slices::compare(x[0].value - x[1].value, {truth(-1), truth(0), truth(1)})};
   }
 
-  Value select(X x) const {
-    const Brackets &condition = x[0].value;
-    const Brackets &ifTrue = x[1].value;
-    const Brackets &ifFalse = x[2].value;
-    return {bracketsBy(count, [&](size_t i) {
-      return choose(condition.at(i).isKnown(), choose(condition.head[i] != 0, ifTrue.at(i), ifFalse.at(i)), {});
-    })};
-  }
+  static Value select(X x) { return {slices::selectIfKnown(x[0].value, x[1].value, x[2].value)}; }
 
   Value operate(X x) const {
     const Op &op = *x.step().op;
@@ -67,21 +58,71 @@ struct BracketSlices {
   size_t count;
 };
 
-} // namespace
+class Walker {
+public:
+  explicit Walker(Program program) : program(std::move(program)) {}
 
-decltype(Op::estimate) bracketedMeaning(const Program &program, const Signature &signature) {
-  // Each step holds a slice, in every copy of the op.
-  constexpr size_t mostSteps = 1024;
-  if (!signature.result->isFloat() || !signature.isNarrow() || program.size() > mostSteps)
-    return {};
-  return [program, values = std::vector<BracketedValue>()](const OperandSlices &arguments, size_t count,
-                                                           Estimates &out) mutable {
+  static bool serves(const Program &program, const Signature &signature) {
+    // Each step holds a slice, in every copy of the op.
+    constexpr size_t mostSteps = 1024;
+    return signature.result->isFloat() && signature.isNarrow() && program.size() <= mostSteps;
+  }
+
+  /// Gives the value of each step.
+  const std::vector<BracketedValue> &run(const OperandSlices &arguments, size_t count) {
     // A constant fills a whole slice, and is kept from one to the next.
     for (BracketedValue &value : values)
       value.value.count = count;
     BracketSlices kind{arguments, count};
-    slices::estimatesOf(walk(program, kind, values).value, out);
+    walk(program, kind, values);
+    return values;
+  }
+
+  /// The same, but it runs only if the arguments are not those that it had last.
+  const std::vector<BracketedValue> &runOnce(const OperandSlices &arguments, size_t arity, size_t count) {
+    const auto isSame = [&](const Slice<double> &a, const Slice<double> &b) {
+      return std::memcmp(a.data(), b.data(), count * sizeof(double)) == 0;
+    };
+    const std::span given = std::span(arguments).first(arity);
+    if (!values.empty() && values[0].value.count == count && std::ranges::equal(given, latest, isSame))
+      return values;
+    latest.assign(given.begin(), given.end());
+    return run(arguments, count);
+  }
+
+private:
+  Program program;
+  std::vector<BracketedValue> values;
+  std::vector<Slice<double>> latest;
+};
+
+} // namespace
+
+decltype(Op::estimate) bracketedMeaning(const Program &program, const Signature &signature) {
+  if (!Walker::serves(program, signature))
+    return {};
+  return [walker = Walker(program)](const OperandSlices &arguments, size_t count, Estimates &out) mutable {
+    slices::estimatesOf(walker.run(arguments, count).back().value, out);
   };
+}
+
+std::vector<decltype(Op::estimate)> bracketedMeanings(const std::vector<Program> &programs,
+                                                      const Signature &signature) {
+  ProgramBuilder steps;
+  std::vector<size_t> results(programs.size());
+  std::ranges::transform(programs, results.begin(),
+                         [&](const Program &program) { return addExpanded(steps, program); });
+  std::vector<decltype(Op::estimate)> estimates(programs.size());
+  if (!Walker::serves(steps.all(), signature))
+    return estimates;
+  const auto walker = std::make_shared<Walker>(steps.all());
+  for (size_t i = 0; i < results.size(); ++i) {
+    estimates[i] = [walker, place = results[i], arity = signature.arity()](const OperandSlices &arguments, size_t count,
+                                                                           Estimates &out) {
+      slices::estimatesOf(walker->runOnce(arguments, arity, count)[place].value, out);
+    };
+  }
+  return estimates;
 }
 
 } // namespace ulpscope

@@ -10,4 +10,8 @@ namespace ulpscope {
 /// It gives nothing for an input at which a step that matters is not finite, or has no bracket.
 decltype(Op::estimate) bracketedMeaning(const Program &program, const Signature &signature);
 
+/// The same for several formulas that are asked about each slice in turn. They share the steps that they have in
+/// common.
+std::vector<decltype(Op::estimate)> bracketedMeanings(const std::vector<Program> &programs, const Signature &signature);
+
 } // namespace ulpscope

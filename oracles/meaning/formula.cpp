@@ -25,6 +25,7 @@ bool isOverReals(const Op &op) {
 
 std::vector<std::string> functionNames() {
   std::vector<std::string> names = opNames();
+  std::erase_if(names, [](const std::string &name) { return findOp(name).isComplex(); });
   names.emplace_back("where");
   for (const auto &[alias, name] : aliases())
     names.emplace_back(alias);
@@ -221,6 +222,9 @@ private:
       return nullptr;
     const std::string_view own = aliases().contains(name.text) ? aliases().at(name.text) : name.text;
     const Op *op = stepOpNamed(own);
+    if (op != nullptr && op->isComplex())
+      throw text.mistakeAt(name,
+                           fmt::format("a formula is over the reals: give --op {}, or a kernel as the spec", op->name));
     if (op != nullptr && !op->results.empty())
       throw text.mistakeAt(name, fmt::format("{} has two results: write {}", op->name, joined(op->results, " or ")));
     if (op != nullptr && !isOverReals(*op))

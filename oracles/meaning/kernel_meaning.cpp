@@ -1,11 +1,14 @@
 #include "oracles/meaning/kernel_meaning.h"
 
 #include "core/error.h"
+#include "oracles/meaning/complex_meaning.h"
 #include "oracles/meaning/derivative.h"
+#include "oracles/meaning/expansion.h"
 #include "oracles/meaning/real_meaning.h"
 #include "oracles/meaning/stated_meaning.h"
 #include "oracles/meaning/step_interpreter.h"
 #include "oracles/meaning/stepwise_meaning.h"
+#include "oracles/reference/complex_reference.h"
 
 #include <algorithm>
 
@@ -47,11 +50,17 @@ bool hasOwnTypes(const Program &program, const Signature &signature) {
   return program.back().type->name == signature.result->name && std::ranges::none_of(program, differs);
 }
 
+/// Over the reals, a part of a complex op is its formula.
+Program withComplexOpsExpanded(const Program &program) {
+  const auto isComplex = [](const Step &step) { return step.op != nullptr && !step.op->formula.empty(); };
+  return std::ranges::any_of(program, isComplex) ? expanded(program) : program;
+}
+
 Op meaningOfSteps(const Cell &cell) {
   const Program &program = stepsOf(cell.meaning);
   const bool isStepwise = cell.meaning.reading == Reading::Stepwise;
   Op meaning = isStepwise ? stepwiseMeaning(program, cell.signature)
-                          : meaningOverReals(program, cell.signature, roundingOf(cell.meaning));
+                          : meaningOverReals(withComplexOpsExpanded(program), cell.signature, roundingOf(cell.meaning));
   meaning.arity = cell.signature.arity();
   if (!isStepwise && cell.meaning.isOwn())
     addPoisonOfSteps(program, cell.signature, meaning);
@@ -88,8 +97,10 @@ void addTraps(const Cell &cell, Op &meaning) {
   };
 }
 
-/// Whether the step is a power that can make 1 of a NaN: NaN to the power 0, or 1 to the power NaN.
+/// Whether the step can make a number of a NaN, as a power does of NaN to the power 0, or 1 to the power NaN.
 bool mayAbsorbNaN(const Program &program, const Step &step) {
+  if (step.op != nullptr && step.op->absorbsNaN)
+    return true;
   if (step.op == nullptr || !step.op->isDefinedWhereRegular)
     return false;
   const auto mayBe = [&](size_t operand, double value) {
@@ -99,8 +110,8 @@ bool mayAbsorbNaN(const Program &program, const Step &step) {
   return mayBe(0, 1) && mayBe(1, 0);
 }
 
-/// Libraries differ on whether a power does that to a signalling NaN, and the reals know only one kind.
-void excuseSignallingPowers(const Program &program, const Signature &signature, Op &meaning) {
+/// Libraries differ on whether a step does that to a signalling NaN, and the reals know only one kind.
+void excuseSignallingNaNs(const Program &program, const Signature &signature, Op &meaning) {
   if (std::ranges::none_of(program, std::bind_front(mayAbsorbNaN, std::cref(program))))
     return;
   const auto reference = std::make_shared<Reference>(meaning, signature);
@@ -131,6 +142,61 @@ const Op *plainRowOf(const Cell &cell) {
   return only->op->takes(type) && only->op->signature(type) == cell.signature ? only->op : nullptr;
 }
 
+Op realMeaningOf(const Cell &cell) {
+  if (const Op *row = plainRowOf(cell))
+    return *row;
+  const Meaning &stated = cell.meaning;
+  const Program program =
+      stated.hasRow() ? programOf(findOp(stated.result.empty() ? stated.op : stated.result)) : stepsOf(stated);
+  Op meaning;
+  if (stated.derivative)
+    meaning = derivativeMeaning(program, *stated.derivative, cell.signature, roundingOf(stated));
+  else if (stated.isOwn() || stated.reading)
+    meaning = meaningOfSteps(cell);
+  else
+    meaning = statedMeaning(program, cell.signature, roundingOf(stated));
+  meaning.name = stated.op;
+  if (!stated.isOwn()) {
+    for (auto *function : {&meaning.exact, &meaning.exactFromAbove, &meaning.exactFromBelow})
+      excusePoison(*function);
+    excusePoison(meaning.discrete);
+  }
+  if (stated.reading != Reading::Stepwise)
+    excuseSignallingNaNs(program, cell.signature, meaning);
+  addTraps(cell, meaning);
+  return meaning;
+}
+
+/// Null unless the meaning is a complex op or function.
+const Op *complexRowOf(const Cell &cell) {
+  const Op *row = cell.meaning.hasRow() ? &findOp(cell.meaning.op) : nullptr;
+  return row != nullptr && row->isComplex() ? row : nullptr;
+}
+
+/// One, or two for a complex result.
+std::vector<Op> meaningsOfParts(const Cell &cell) {
+  if (const Op *row = complexRowOf(cell))
+    return partMeaningsOf(*row, cell.signature, roundingOf(cell.meaning));
+  if (!cell.signature.givesComplex)
+    return {realMeaningOf(cell)};
+  std::vector<Op> meanings;
+  for (size_t part = 0; part < 2; ++part) {
+    Cell ofPart = cell;
+    Program &steps = cell.meaning.isOwn() ? ofPart.meaning.kernel.content.program : ofPart.meaning.spec.program;
+    steps = partProgramOf(steps, part);
+    meanings.push_back(realMeaningOf(ofPart));
+  }
+  return meanings;
+}
+
+Reference modulusReferenceFor(const Cell &cell, OracleMode mode) {
+  const Op *row = complexRowOf(cell);
+  const Program program = row != nullptr ? modulusProgramOf(*row) : modulusProgramOf(stepsOf(cell.meaning));
+  Op meaning = meaningOverReals(program, cell.signature, Rounding::NearestEven);
+  meaning.arity = cell.signature.arity();
+  return {meaning, cell.signature, mode};
+}
+
 } // namespace
 
 Rounding finalRoundingOf(const Program &program) {
@@ -155,33 +221,20 @@ void requireMeaning(const UserKernel &kernel, Reading reading, std::string_view 
 }
 
 Op meaningOf(const Cell &cell) {
-  if (const Op *row = plainRowOf(cell))
-    return *row;
-  const Meaning &stated = cell.meaning;
-  const Program program =
-      stated.hasRow() ? programOf(findOp(stated.result.empty() ? stated.op : stated.result)) : stepsOf(stated);
-  Op meaning;
-  if (stated.derivative)
-    meaning = derivativeMeaning(program, *stated.derivative, cell.signature, roundingOf(stated));
-  else if (stated.isOwn() || stated.reading)
-    meaning = meaningOfSteps(cell);
-  else
-    meaning = statedMeaning(program, cell.signature, roundingOf(stated));
-  meaning.name = stated.op;
-  if (!stated.isOwn()) {
-    for (auto *function : {&meaning.exact, &meaning.exactFromAbove, &meaning.exactFromBelow})
-      excusePoison(*function);
-    excusePoison(meaning.discrete);
-  }
-  if (stated.reading != Reading::Stepwise)
-    excuseSignallingPowers(program, cell.signature, meaning);
-  addTraps(cell, meaning);
+  Op meaning = meaningsOfParts(cell)[0];
+  if ((cell.signature.complexPlaces & 1) != 0)
+    meaning.trait = Op::Trait::Plane;
   return meaning;
 }
 
 Reference referenceFor(const Cell &cell, OracleMode mode) {
   const Promises promises{.noNaN = cell.code.hasFastmath("nnan"), .noInfinity = cell.code.hasFastmath("ninf")};
-  return {meaningOf(cell), cell.signature, mode, roundingOf(cell.meaning), promises};
+  std::vector<Reference> parts;
+  for (const Op &meaning : meaningsOfParts(cell))
+    parts.emplace_back(meaning, cell.signature, mode, roundingOf(cell.meaning), promises);
+  if (parts.size() == 1)
+    return parts[0];
+  return {std::make_shared<ComplexReference>(parts[0], parts[1], modulusReferenceFor(cell, mode)), cell.part()};
 }
 
 } // namespace ulpscope

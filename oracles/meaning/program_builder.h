@@ -25,6 +25,7 @@ public:
   size_t negation(size_t a) { return select(a, truth(false), truth(true)); }
 
   const Step &operator[](size_t place) const { return program[place]; }
+  const Program &all() const { return program; }
   /// Whether the step is this constant.
   bool isNumber(size_t place, double value) const;
 

@@ -1,5 +1,7 @@
 #include "oracles/reference/reference.h"
 
+#include "oracles/reference/complex_reference.h"
+
 namespace ulpscope {
 namespace {
 
@@ -17,9 +19,11 @@ BigFloat distance(const BigFloat &exact, double value) {
 } // namespace
 
 double Reference::absoluteError(const Input &input, const Expected &expected, Bits got, double floor) {
+  if (entry == Part::Norm)
+    return complexParts->absoluteError(input, expected, got);
   const Format &format = *formats.result;
   const double value = format.toDouble(got);
-  if (expected.isClamped || (expected.doubt == 0 && expected.offset == 0))
+  if (expected.isExact())
     return std::min(std::abs(value - format.toDouble(expected.want)), DBL_MAX);
   const Interval known = absoluteBounds(format, expected, got);
   double error = (known.low / 2) + (known.high / 2);
@@ -40,6 +44,8 @@ double Reference::absoluteError(const Input &input, const Expected &expected, Bi
 }
 
 bool Reference::isClose(const Input &input, const Expected &expected, Bits got, double absolute, double relative) {
+  if (entry == Part::Norm)
+    return complexParts->isClose(input, expected, got, absolute, relative);
   const Format &format = *formats.result;
   const double want = std::abs(format.toDouble(expected.want));
   // The exact value is within this of `want`.
@@ -52,11 +58,7 @@ bool Reference::isClose(const Input &input, const Expected &expected, Bits got, 
   try {
     // Only an error far below an ulp needs every bit.
     const bool isPlain = roughError(format, expected, got) > 0x1p-20 || format.isZero(got);
-    BigFloat exact(isPlain ? precisions.front() : precisions.back());
-    if (expected.isClamped || (expected.doubt == 0 && expected.offset == 0))
-      exact.assign(format, expected.want);
-    else
-      evaluate(input, exact, expected.isFromBelow);
+    const BigFloat exact = exactValue(input, expected, isPlain ? precisions.front() : precisions.back());
     BigFloat limit(2 * precisions.back());
     mpfr_mul_d(limit.get(), exact.get(), relative, MPFR_RNDZ);
     mpfr_abs(limit.get(), limit.get(), MPFR_RNDZ);

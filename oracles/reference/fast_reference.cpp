@@ -72,16 +72,19 @@ void Reference::expectQuickly(const InputSlice &inputs, ExpectedSlice &expected)
   estimateSlice();
   // For most cells, the vector loop does all that `settle` and `rounded` would.
   const Format &format = *formats.result;
-  const bool excludesAny = excludesNaN || excludesInfinity || meaning.isRuledOut;
-  const bool isPlain = format.hasInfinity() && rounding == Rounding::NearestEven && !excludesAny;
+
+  const bool isPlain = format.hasInfinity() && rounding == Rounding::NearestEven && !excludesNaN && !excludesInfinity;
   const bool anyUnsettled = !isPlain || slices::roundEstimates(format, slice.operands, slice.estimates, expected);
   const auto undefined = meaning.isDefinedWhereRegular && slice.operands.areAllRegular ? nullptr : meaning.undefined;
-  if (!anyUnsettled && undefined == nullptr)
+  if (!anyUnsettled && undefined == nullptr && !meaning.isRuledOut)
     return;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Input &input = inputs.inputs[i];
     const bool isDefined = undefined == nullptr || (meaning.isDefinedWhereRegular && slice.operands.areRegular[i] != 0);
-    if (!isPlain || (expected.marks[i] & ExpectedSlice::unsettled) != 0 || (!isDefined && undefined(formats, input)))
+    const bool mayBeRuledOut =
+        isPlain && meaning.isRuledOut && (slice.operands.areRegular[i] == 0 || !format.isFinite(expected.want[i]));
+    if (!isPlain || mayBeRuledOut || (expected.marks[i] & ExpectedSlice::unsettled) != 0 ||
+        (!isDefined && undefined(formats, input)))
       expected.set(i, settle(input, fromSlice(i)));
   }
 }

@@ -1,6 +1,7 @@
 // The error measure: special mismatches, ulps and steps. docs/measure.md defines them.
 #pragma once
 
+#include "core/complex_number.h"
 #include "core/format.h"
 #include "core/interval.h"
 
@@ -19,6 +20,20 @@ enum class Region : uint8_t { Normal, Subnormal };
 constexpr std::array<Region, 2> allRegions{Region::Normal, Region::Subnormal};
 constexpr std::array<const char *, 2> regionNames{"normal", "subnormal"};
 inline const char *regionName(Region region) { return regionNames[static_cast<size_t>(region)]; }
+
+/// A norm is judged through one part of its result, which stands as `got` and `want`. This is the other part.
+struct OtherPart {
+  /// `Whole` for any figure but a norm, which has no other part.
+  Part part = Part::Whole;
+  Bits got = 0;
+  Bits want = 0;
+
+  bool exists() const { return part != Part::Whole; }
+  /// From the part that stands for them both.
+  Number wholeGot(Bits leading) const { return part == Part::Real ? Number{got, leading} : Number{leading, got}; }
+  Number wholeWant(Bits leading) const { return part == Part::Real ? Number{want, leading} : Number{leading, want}; }
+  auto operator<=>(const OtherPart &) const = default;
+};
 
 /// What is right for one input: exact = want + (offset ± doubt) · 2^unitExponent. All but `offset` is certain.
 struct Expected {
@@ -42,9 +57,18 @@ struct Expected {
   bool fromMpfr = false;
   /// It overflowed to the largest value, or fell below a format with no zero. Then `want` stands for the exact value.
   bool isClamped = false;
+  OtherPart other;
 
+  /// `want` is the exact value, or stands for it.
+  bool isExact() const { return isClamped || (doubt == 0 && offset == 0); }
   /// It cannot be judged, and that is no reason to pass it.
   bool failsGate() const { return undecided || isPoison; }
+};
+
+/// A result, or the part of it that is judged, with what is expected of that.
+struct Attempt {
+  Bits got = 0;
+  Expected expected;
 };
 
 inline std::optional<Special> specialMismatch(const Format &format, Bits got, Bits want) {
@@ -145,6 +169,7 @@ struct Verdict {
   /// Only where `got` and `want` are both finite floats, and there is no special mismatch.
   std::optional<double> ulp;
   uint64_t steps = 0;
+  OtherPart other;
 };
 
 } // namespace ulpscope

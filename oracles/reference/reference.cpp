@@ -1,5 +1,6 @@
 #include "oracles/reference/reference.h"
 #include "core/error.h"
+#include "oracles/reference/complex_reference.h"
 
 namespace ulpscope {
 namespace {
@@ -211,6 +212,15 @@ BigFloat Reference::exactValue(const Input &input, mpfr_prec_t precision) {
   return value;
 }
 
+BigFloat Reference::exactValue(const Input &input, const Expected &expected, mpfr_prec_t precision) {
+  BigFloat value(precision);
+  if (expected.isExact())
+    value.assign(*formats.result, expected.want);
+  else
+    evaluate(input, value, expected.isFromBelow);
+  return value;
+}
+
 Expected Reference::fromMpfr(const Input &input, bool isFromBelow) {
   Expected expected;
   try {
@@ -238,6 +248,8 @@ Expected Reference::fromMpfrOnce(const Input &input) {
 }
 
 bool Reference::dependsOn(const Expected &expected, Bits got) const {
+  if (entry == Part::Norm)
+    return false;
   if (expected.skipped)
     return expected.undecided || expected.isKink;
   const Format &format = *formats.result;
@@ -329,6 +341,8 @@ Expected Reference::fromWorkingValue(bool isExact) {
 }
 
 double Reference::figure(const Input &input, Expected &expected, Bits got) {
+  if (entry == Part::Norm)
+    return complexParts->figure(input, expected, got);
   FigureBounds bounds = figureBounds(*formats.result, expected, got);
   if (expected.isClamped)
     return keptFigure(roughError(*formats.result, expected, got));
@@ -365,7 +379,7 @@ double Reference::exactFigure(const Input &input, const Expected &expected, Bits
 Verdict Reference::judge(const Input &input, Expected &expected, Bits got) {
   const Format &format = *formats.result;
   expected = decideFor(input, expected, got);
-  Verdict verdict{.want = expected.want, .skipped = expected.skipped};
+  Verdict verdict{.want = expected.want, .skipped = expected.skipped, .other = expected.other};
   if (expected.skipped)
     return verdict;
   verdict.special = specialMismatch(format, got, expected.want);
@@ -381,6 +395,7 @@ Verdict Reference::judge(const Input &input, Expected &expected, Bits got) {
 }
 
 Verdict Reference::judge(const Input &input, Bits got) {
+  ensure(entry != Part::Norm, "a norm is judged on both parts of a result");
   Expected expected = expect(input);
   return judge(input, expected, got);
 }

@@ -10,6 +10,8 @@ namespace ulpscope {
 
 enum class OracleMode : uint8_t { Auto, Mpfr };
 
+class ComplexReference;
+
 class Reference {
 public:
   /// An input is skipped where it, or its right result, breaks a promise.
@@ -19,12 +21,23 @@ public:
   Reference(const Op &op, const Format &type, OracleMode mode = OracleMode::Auto)
       : Reference(op, op.signature(type), mode) {}
 
+  /// For one entry of a complex result. What it expects of an input alone is, for a norm, that of the real part.
+  Reference(const std::shared_ptr<ComplexReference> &whole, Part part);
+
+  /// Null unless the result is complex.
+  const std::shared_ptr<ComplexReference> &complex() const { return complexParts; }
+  Part part() const { return entry; }
+  /// Whether fast-math flags leave some inputs unjudged.
+  bool rulesInputsOut() const { return excludesNaN || excludesInfinity || meaning.isRuledOut; }
   const Op &op() const { return meaning; }
   const Signature &signature() const { return formats; }
   OracleMode mode() const { return oracle; }
   bool roundsToNearestEven() const { return rounding == Rounding::NearestEven; }
   /// No correctly rounded result is further off, in ULP.
-  double roundingError() const { return isToNearest(rounding) ? 0.5 : 1; }
+  double roundingError() const {
+    constexpr double aboveRootOfTwo = 1.4143;
+    return (isToNearest(rounding) ? 0.5 : 1) * (entry == Part::Norm ? aboveRootOfTwo : 1);
+  }
   /// How many evaluations have gone to MPFR.
   uint64_t mpfrCalls() const { return calls; }
 
@@ -32,6 +45,9 @@ public:
   void expect(std::span<const Input> inputs, std::span<Expected> expected);
   Expected expect(const Input &input);
 
+  /// What is judged of any result, real or complex, and what is expected of that.
+  Attempt attempt(const Input &input, Number got);
+  std::vector<Attempt> attempts(std::span<const Input> inputs, std::span<const Number> results);
   /// Whether `decideFor` could change what is expected.
   bool dependsOn(const Expected &expected, Bits got) const;
   /// What is expected of this result: it may have a sign that is as right, or be one for which a doubt does not matter.
@@ -47,6 +63,8 @@ public:
 
   /// The real value, rounded to odd.
   BigFloat exactValue(const Input &input, mpfr_prec_t precision);
+  /// The same, of the answer that has been decided on.
+  BigFloat exactValue(const Input &input, const Expected &expected, mpfr_prec_t precision);
 
 private:
   // The fast references, in fast_reference.cpp.
@@ -104,6 +122,8 @@ private:
   /// Scratch space, which copies may share.
   std::shared_ptr<Slices> scratch;
   std::map<Bits, Expected> ofIrregular;
+  std::shared_ptr<ComplexReference> complexParts;
+  Part entry = Part::Whole;
 };
 
 } // namespace ulpscope

@@ -182,16 +182,18 @@ bool keepsRule(Reference &reference, const Rule &rule, const Input &input, Expec
   const Signature &signature = reference.signature();
   const Format &format = *signature.result;
   for (const Input &reading : otherReadings(rule.conventions, signature, input)) {
-    Expected other = reference.expect(reading);
+    // Another part may lead a norm there.
+    auto [shown, other] = expected.other.exists() ? reference.attempt(reading, expected.other.wholeGot(got))
+                                                  : Attempt{got, reference.expect(reading)};
     if (other.undecided)
       continue;
     // Another reading may lead where nothing is promised.
     const auto holdsReading = [&](const Box &box) { return isInside(signature, box, reading); };
     const bool isUnspecified = std::ranges::any_of(rule.unspecified, holdsReading);
     const bool isUnbounded = rule.conventions.finiteOnly && format.isFloat() && !format.isFinite(other.want);
-    const bool areZeros = format.isFloat() && format.isZero(got) && format.isZero(other.want);
+    const bool areZeros = format.isFloat() && format.isZero(shown) && format.isZero(other.want);
     Check asRead(reference, rule, reading, other);
-    if (isUnspecified || isUnbounded || areZeros || asRead.isWithinBound(got) || asRead.isFlushedResult(got))
+    if (isUnspecified || isUnbounded || areZeros || asRead.isWithinBound(shown) || asRead.isFlushedResult(shown))
       return true;
   }
   return false;

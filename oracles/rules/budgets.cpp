@@ -3,6 +3,7 @@
 #include "core/rounding.h"
 #include "core/settings_file.h"
 #include "core/text.h"
+#include "oracles/ops/complex_ops.h"
 #include "oracles/ops/ops.h"
 
 namespace ulpscope {
@@ -75,7 +76,8 @@ void readLimit(const std::string &key, const std::string &text, Rule &rule) {
 /// A text may list several names, but the name of a kernel's function may hold a space or a comma too.
 Names namesIn(const toml::node &node) {
   const auto isOp = [](const std::string &word) {
-    return namesOwnMeaning(word) || opNamed(split(withoutDialect(word), ".")[0]) != nullptr;
+    return namesOwnMeaning(word) || word.starts_with(complexPrefix) ||
+           opNamed(split(withoutDialect(word), ".")[0]) != nullptr;
   };
   Names names;
   for (const std::string &text : textsOf(node)) {
@@ -171,9 +173,11 @@ bool BudgetEntry::matches(const CellName &cell) const {
   const std::string rounding = cell.rounding.empty() ? defaultRoundingName : cell.rounding;
   // A derivative is another function, so a rule for `gelu` is none for `gelu.d0`.
   const std::string function = CellName{.op = cell.op, .derivative = cell.derivative}.opLabel();
-  return (admits("op", function) || admits("op", cell.opLabel())) && admits("type", cell.type) &&
-         admits("to", cell.to) && admits("rounding", rounding) && admits("lowering", cell.lowering) &&
-         admits("device", cell.device);
+  const bool isComplex = cell.op.starts_with(complexPrefix) || cell.part() != Part::Whole;
+  const bool hasType =
+      admits("type", cell.type) || (isComplex && admits("type", complexTypeName(findFormat(cell.type))));
+  return (admits("op", function) || admits("op", cell.opLabel())) && hasType && admits("to", cell.to) &&
+         admits("rounding", rounding) && admits("lowering", cell.lowering) && admits("device", cell.device);
 }
 
 bool BudgetEntry::namesInFull(const CellName &cell) const {

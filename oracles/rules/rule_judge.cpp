@@ -52,7 +52,7 @@ void RuleJudge::judge(const Input &input, Expected &expected, Bits got, bool isR
   if (expected.failsGate()) {
     Occurrences &unjudged = expected.undecided ? totals.undecided : totals.poison;
     if (!isExempt)
-      unjudged.merge({weight, {.input = input, .got = canonical(format, got)}});
+      unjudged.merge({weight, {.input = input, .got = canonical(format, got), .other = expected.other}});
     return;
   }
   const Standing standing = isExempt ? Standing::Exempt : applyRules(input, expected, got, weight);
@@ -73,7 +73,7 @@ RuleJudge::Standing RuleJudge::applyRules(const Input &input, Expected &expected
     if (rule.kind == Rule::Kind::Budget)
       standing = Standing::Broken;
     const Verdict verdict = reference.judge(input, expected, got);
-    const Witness witness{input, canonical(format, got), canonical(format, expected.want)};
+    const Witness witness = Witness::of(format, input, expected, got);
     Breach &breach = totals.breaches[place];
     breach.count += weight;
     breach.worst.merge({verdict.special ? DBL_MAX : verdict.ulp.value_or(1), witness});

@@ -21,10 +21,10 @@ void Scorer::score(const Input &input, Expected &expected, Bits got) {
     totals.poison += expected.isPoison ? 1 : 0;
     return;
   }
-  const Witness witness{input, canonical(format, got), canonical(format, expected.want)};
+  const Witness witness = Witness::of(format, input, expected, got);
   Bin &bin = binOf(input, expected.region);
   ++bin.count;
-  bin.digest += digestTerm(digestKey(input, reference.signature().arity()), witness.got);
+  bin.digest += digestTermOf(witness, reference.signature().arity());
   if (const auto special = specialMismatch(format, got, expected.want)) {
     countSpecial(bin, *special, {1, witness});
     return;
@@ -45,7 +45,7 @@ Standing Scorer::standingIn(Region region) {
 
 std::vector<size_t> Scorer::scoreUneventful(const SliceResults &slice, std::span<const uint8_t> repeats,
                                             Readings &readings) {
-  if (!format.isFloat() || !format.hasInfinity())
+  if (!format.isFloat() || !format.hasInfinity() || reference.part() == Part::Norm)
     return slice.inputs.places();
   const bool keepsExampleOfWrong = reference.op().isCorrectlyRounded && !reference.op().isExact;
   takeReadings(reference.signature(), slice, {standingIn(Region::Normal), standingIn(Region::Subnormal)},
@@ -119,10 +119,10 @@ void Scorer::scoreRepeat(const Input &input, Expected &expected, Bits got) {
     repeats.undecided += expected.undecided ? 1 : 0;
     return;
   }
-  const Witness witness{input, canonical(format, got), canonical(format, expected.want)};
+  const Witness witness = Witness::of(format, input, expected, got);
   Bin &bin = binOf(input, expected.region);
   Bin repeat{.index = bin.index, .count = 1, .region = bin.region};
-  repeat.digest = digestTerm(digestKey(input, reference.signature().arity()), witness.got);
+  repeat.digest = digestTermOf(witness, reference.signature().arity());
   if (const auto special = specialMismatch(format, got, expected.want)) {
     repeat.special[static_cast<size_t>(*special)] = 1;
     repeat.firstSpecial = witness;

@@ -13,7 +13,12 @@ struct Witness {
   Input input{};
   Bits got = 0;
   Bits want = 0;
+  OtherPart other;
 
+  /// With all NaNs alike.
+  static Witness of(const Format &format, const Input &input, const Expected &expected, Bits got) {
+    return {input, canonical(format, got), canonical(format, expected.want), expected.other};
+  }
   auto operator<=>(const Witness &) const = default;
 };
 
@@ -150,6 +155,13 @@ inline uint64_t digestKey(const Input &input, size_t arity) {
   for (size_t i = 1; i < arity; ++i)
     key = extendDigestKey(key, input[i]);
   return key;
+}
+
+/// That of a norm has both parts of the result, in their own order.
+inline uint64_t digestTermOf(const Witness &witness, size_t arity) {
+  const uint64_t key = digestKey(witness.input, arity);
+  const Number got = witness.other.wholeGot(witness.got);
+  return digestTerm(witness.other.exists() ? extendDigestKey(key, got.imaginary) : key, got.real);
 }
 
 /// The evaluations of inputs that had been tried already.

@@ -14,20 +14,27 @@ using Word = uint64_t;
 /// The upper half of the first word of any version after 1, whose lower half is the version. Version 1 begins with its
 /// count of inputs, which is far smaller.
 constexpr Word versionMark = 0x554c5053;
-constexpr int newestVersion = 3;
+/// Version 4 adds the other part of a norm's witnesses, and is written only for those.
+constexpr int usualVersion = 3;
+constexpr int newestVersion = 4;
 
 struct Layout {
-  int version = newestVersion;
+  int version = usualVersion;
   /// How many of a witness are kept. The others are 0.
   size_t operands = 1;
 };
 
 // These give `visit` each field in its stored order, for reading and for writing alike.
 
-void visitFields(Witness &witness, auto &visit) {
+void visitFields(Witness &witness, int version, auto &visit) {
   visit(witness.input);
   visit(witness.got);
   visit(witness.want);
+  if (version > 3) {
+    visit(witness.other.part);
+    visit(witness.other.got);
+    visit(witness.other.want);
+  }
 }
 
 void visitFields(Bin &bin, int version, auto &visit) {
@@ -36,10 +43,10 @@ void visitFields(Bin &bin, int version, auto &visit) {
   visit(bin.wrong);
   visit(bin.digest);
   visit(bin.worst.ulp);
-  visitFields(bin.worst.at, visit);
+  visitFields(bin.worst.at, version, visit);
   for (uint64_t &count : bin.special)
     visit(count);
-  visitFields(bin.firstSpecial, visit);
+  visitFields(bin.firstSpecial, version, visit);
   if (version > 1)
     visit(bin.region);
 }
@@ -55,25 +62,25 @@ void visitHead(Tally &tally, int version, auto &visit) {
   visitCounts(tally, visit);
   for (Figures &figures : tally.regions) {
     visit(figures.worst.ulp);
-    visitFields(figures.worst.at, visit);
+    visitFields(figures.worst.at, version, visit);
     visit(figures.wrong);
     visit(figures.maxSteps);
     visit(figures.absolute.error);
     if (version > 1) {
       visit(figures.absolute.rank);
-      visitFields(figures.absolute.at, visit);
+      visitFields(figures.absolute.at, version, visit);
     }
   }
   for (Occurrences &kind : tally.special) {
     visit(kind.count);
-    visitFields(kind.example, visit);
+    visitFields(kind.example, version, visit);
   }
   for (uint64_t &bar : tally.histogram)
     visit(bar);
   if (version > 1) {
     visitCounts(tally.repeats, visit);
     visit(tally.misrounded.count);
-    visitFields(tally.misrounded.example, visit);
+    visitFields(tally.misrounded.example, version, visit);
   }
   if (version > 2) {
     visit(tally.poison);
@@ -88,6 +95,7 @@ struct Fitter {
   Layout layout;
 
   void operator()(const auto & /*field*/) {}
+  void operator()(Part part) { layout.version = part == Part::Whole ? layout.version : newestVersion; }
   void operator()(const Input &input) { layout.operands = std::max(layout.operands, placesInUse(input)); }
 };
 
@@ -98,6 +106,7 @@ struct Writer {
   void operator()(Word word) { bytes.append(reinterpret_cast<const char *>(&word), sizeof word); }
   void operator()(double value) { (*this)(std::bit_cast<Word>(value)); }
   void operator()(Region region) { (*this)(static_cast<Word>(region)); }
+  void operator()(Part part) { (*this)(static_cast<Word>(part)); }
   void operator()(const Input &input) { std::for_each_n(input.begin(), operands, std::ref(*this)); }
   void operator()(const std::vector<uint32_t> &list) {
     (*this)(Word{list.size()});
@@ -121,6 +130,7 @@ struct Reader {
   void operator()(Word &word) { word = next(); }
   void operator()(double &value) { value = std::bit_cast<double>(next()); }
   void operator()(Region &region) { region = next() == 0 ? Region::Normal : Region::Subnormal; }
+  void operator()(Part &part) { part = static_cast<Part>(std::min(next(), static_cast<Word>(Part::Imaginary))); }
   void operator()(Input &input) { std::for_each_n(input.begin(), operands, std::ref(*this)); }
   void operator()(std::vector<uint32_t> &list) {
     for (Word left = next(); left != 0; --left)
