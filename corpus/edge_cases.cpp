@@ -1,5 +1,6 @@
 #include "corpus/edge_cases.h"
 
+#include "corpus/complex_cases.h"
 #include "corpus/conversion_cases.h"
 #include "corpus/sampler.h"
 #include "oracles/reference/reference.h"
@@ -165,15 +166,57 @@ Bits oneOf(const Format &format) { return format.isFloat() ? format.nearest(1) :
 /// Four operands would have half a million combinations, so from there on only each pair is crossed.
 size_t crossedAtOnce(size_t arity) { return arity <= 3 ? arity : 2; }
 
+/// The values that one whole operand is to take.
+struct Axis {
+  WholeOperand operand;
+  std::vector<Number> values;
+};
+
+/// A part that lies outside its range takes an end of that instead.
+std::vector<Number> complexValues(const Domain &real, const Domain &imaginary, bool isCrossed) {
+  const Format &format = real.format();
+  const auto within = [&](const Domain &domain, Bits bits) {
+    if (domain.contains(bits))
+      return bits;
+    return format.rank(bits) < format.rank(domain.ends().low) ? domain.ends().low : domain.ends().high;
+  };
+  std::set<Number> values;
+  for (const Number &value : isCrossed ? fewComplexCases(format) : complexCases(format))
+    values.insert({within(real, value.real), within(imaginary, value.imaginary)});
+  return {values.begin(), values.end()};
+}
+
+std::vector<Axis> axesOf(const Op &op, const Signature &signature, const std::vector<Domain> &domains) {
+  const std::vector<WholeOperand> operands = signature.wholeOperands();
+  const auto isFree = [&](const WholeOperand &operand) {
+    return domains[operand.place].size() > 1 || (operand.isComplex && domains[operand.place + 1].size() > 1);
+  };
+  const bool isCrossed = std::ranges::count_if(operands, isFree) > 1;
+  std::vector<Axis> axes;
+  for (const WholeOperand &operand : operands) {
+    const Domain &domain = domains[operand.place];
+    Axis &axis = axes.emplace_back(operand);
+    if (operand.isComplex)
+      axis.values = complexValues(domain, domains[operand.place + 1], isCrossed);
+    else
+      for (const Bits value : operandValues(op, signature, domain))
+        axis.values.push_back({value});
+  }
+  return axes;
+}
+
 /// Every combination of the values of the operands whose bits are set in `chosen`. The others stay as in `plain`.
-std::vector<Input> crossed(const std::vector<std::vector<Bits>> &values, unsigned chosen, const Input &plain) {
+std::vector<Input> crossed(const std::vector<Axis> &axes, unsigned chosen, const Input &plain) {
   std::vector<Input> inputs{plain};
-  for (size_t operand = 0; operand < values.size(); ++operand) {
-    if ((chosen >> operand & 1) == 0)
+  for (size_t index = 0; index < axes.size(); ++index) {
+    if ((chosen >> index & 1) == 0)
       continue;
+    const auto &[operand, values] = axes[index];
     for (Input input : std::exchange(inputs, {})) {
-      for (const Bits value : values[operand]) {
-        input[operand] = value;
+      for (const Number &value : values) {
+        input[operand.place] = value.real;
+        if (operand.isComplex)
+          input[operand.place + 1] = value.imaginary;
         inputs.push_back(input);
       }
     }
@@ -199,17 +242,18 @@ std::vector<Bits> boundaryValues(const Format &format) {
 }
 
 std::vector<Input> edgeCases(const Op &op, const Signature &signature, const std::vector<Domain> &domains) {
-  std::vector<std::vector<Bits>> values;
+  const std::vector<Axis> axes = axesOf(op, signature, domains);
   Input plain{};
-  for (const Domain &domain : domains) {
+  std::ranges::transform(domains, plain.begin(), [](const Domain &domain) {
     const Bits one = oneOf(domain.format());
-    plain[values.size()] = domain.contains(one) ? one : domain.ends().low;
-    values.push_back(operandValues(op, signature, domain));
-  }
+    return domain.contains(one) ? one : domain.ends().low;
+  });
+  // Three complex operands would have a million combinations.
+  const size_t together = signature.complexPlaces != 0 ? std::min<size_t>(axes.size(), 2) : crossedAtOnce(axes.size());
   std::vector<Input> inputs;
-  for (unsigned chosen = 1; chosen < 1U << domains.size(); ++chosen)
-    if (std::cmp_equal(std::popcount(chosen), crossedAtOnce(domains.size())))
-      std::ranges::copy(crossed(values, chosen, plain), std::back_inserter(inputs));
+  for (unsigned chosen = 1; chosen < 1U << axes.size(); ++chosen)
+    if (std::cmp_equal(std::popcount(chosen), together))
+      std::ranges::copy(crossed(axes, chosen, plain), std::back_inserter(inputs));
   if (op.trait == Op::Trait::Product)
     addCancellations(domains[0].format(), inputs);
   if (op.isConversion())

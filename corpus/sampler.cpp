@@ -46,12 +46,51 @@ void aimAddend(const Format &type, Random &random, Input &input) {
   input[2] = type.nearest(productOf(product, random.oneIn(2) ? factor : -factor));
 }
 
-/// Moves the operands of a power, a fused product or a clamp to where they matter to each other.
+/// Of either sign, and within 16 times of 1.
+double drawFactor(Random &random) {
+  const double factor = std::ldexp(1 + random.fraction(), static_cast<int>(random.between(-4, 3)));
+  return random.oneIn(2) ? factor : -factor;
+}
+
+/// Parts that are drawn apart are seldom of one size, on an axis or on the unit circle.
+void aimFirstComplex(const Format &type, Random &random, Input &input) {
+  if (random.oneIn(256)) {
+    input[random.below(2)] &= type.signBit();
+  } else if (random.oneIn(4)) {
+    // The tangent of half the angle. The circle about -1 is that of log1p.
+    const double t = drawFactor(random);
+    const double centre = random.oneIn(4) ? -1 : 0;
+    input[0] = type.nearest(centre + ((1 - (t * t)) / (1 + (t * t))));
+    input[1] = type.nearest(2 * t / (1 + (t * t)));
+  } else {
+    input[1] = type.nearest(productOf(drawFactor(random), type.toDouble(input[0])));
+  }
+}
+
+/// Makes the next two operands a multiple of the first two, in an order at which a product or a quotient cancels.
+void aimSecondComplex(const Format &type, Random &random, Input &input) {
+  const double factor = drawFactor(random);
+  const size_t first = random.below(2);
+  input[2] = type.nearest(productOf(factor, type.toDouble(input[first])));
+  input[3] = type.nearest(productOf(random.oneIn(2) ? factor : -factor, type.toDouble(input[1 - first])));
+}
+
+void aimInPlane(const std::vector<Domain> &domains, Random &random, Input &input) {
+  const Format &type = domains[0].format();
+  aimFirstComplex(type, random, input);
+  const bool hasSecond = domains.size() >= 4 && &domains[2].format() == &type && &domains[3].format() == &type;
+  if (hasSecond && random.oneIn(2))
+    aimSecondComplex(type, random, input);
+}
+
+/// Moves complex operands, or those of a power, a fused product or a clamp, to where they matter to each other.
 void aim(const Op &op, const std::vector<Domain> &domains, Random &random, Input &input) {
   Input aimed = input;
   const Format &type = domains[0].format();
   if (op.trait == Op::Trait::Power)
     aimPower(domains, random, aimed);
+  else if (op.trait == Op::Trait::Plane)
+    aimInPlane(domains, random, aimed);
   else if (op.trait == Op::Trait::Product)
     aimAddend(type, random, aimed);
   else if (type.rank(aimed[1]) > type.rank(aimed[2]))
@@ -113,7 +152,8 @@ void drawSamples(const Op &op, const std::vector<Domain> &domains, uint64_t seed
   while (!inputs.empty()) {
     const uint64_t round = first / roundSize;
     const std::span<Input> part = inputs.first(std::min<uint64_t>(inputs.size(), roundSize - (first % roundSize)));
-    const auto finish = [&, isAimed = coupled && round % 8 != 0](Random &random, Input &input) {
+    const bool isAimed = coupled ? round % 8 != 0 : op.trait == Op::Trait::Plane && round % 4 >= 2;
+    const auto finish = [&](Random &random, Input &input) {
       if (isAimed)
         aim(op, domains, random, input);
     };
