@@ -48,8 +48,8 @@ InputSet::InputSet(const Op &meaning, const Format &type, const InputRequest &re
     : InputSet(meaning, meaning.signature(type), request) {}
 
 InputSet::InputSet(const Cell &cell, const InputRequest &request)
-    : InputSet(meaningOf(cell), cell.signature, request, cell.code.constants, cell.meaning.op,
-               cell.kernelFile().content.ownInputs) {}
+    : InputSet(meaningOf(cell), cell.signature, request, constantsByPlace(cell.signature, cell.code.constants),
+               cell.meaning.op, cell.kernelFile().content.ownInputs) {}
 
 bool InputSet::isInDomains(const Input &input) const {
   return std::ranges::equal(operandDomains, std::span(input).first(op.arity), &Domain::contains);
@@ -57,7 +57,7 @@ bool InputSet::isInDomains(const Input &input) const {
 
 void InputSet::takeFile(std::string_view opName, const Signature &signature) {
   kind = File;
-  fromFile = file->inputsFor(opName, signature.operands);
+  fromFile = file->inputsFor(opName, signature);
   const auto isWhole = [](const Domain &domain) { return domain.range() == wholeRange(domain.format()); };
   if (!std::ranges::all_of(operandDomains, isWhole)) {
     const auto kept = std::make_shared<PackedInputs>(signature.operands);

@@ -27,8 +27,8 @@ struct InputRequest {
 
 class InputSet {
 public:
-  /// `constants` fixes operands to one value each. `opName` is the op as an inputs file names it. `ownInputs` join the
-  /// edge cases.
+  /// `constants` fixes places of an input to one value each. `opName` is the op as an inputs file names it. `ownInputs`
+  /// join the edge cases.
   InputSet(Op meaning, const Signature &signature, const InputRequest &request,
            const std::map<size_t, std::string> &constants = {}, std::string_view opName = {},
            const std::vector<Input> &ownInputs = {});

@@ -28,6 +28,41 @@ std::vector<Array> columnsOf(const std::vector<Array> &arrays, size_t arity) {
   return columns;
 }
 
+bool endsInAny(const std::string &name, std::initializer_list<const char *> ends) {
+  return std::ranges::any_of(ends, [&](const char *end) { return name.ends_with(end); });
+}
+
+/// Whether these are the fields of a record that names both parts of each complex operand.
+bool areFieldsOfParts(const std::vector<Array> &arrays, const Signature &signature) {
+  const auto isNamed = [&](const WholeOperand &operand) {
+    return !operand.isComplex || (endsInAny(arrays[operand.place].name, {"re", "real"}) &&
+                                  endsInAny(arrays[operand.place + 1].name, {"im", "imag"}));
+  };
+  return signature.complexPlaces != 0 && arrays.size() == signature.arity() &&
+         std::ranges::none_of(arrays, &Array::isComplex) && std::ranges::all_of(signature.wholeOperands(), isNamed);
+}
+
+/// One for each place of an input.
+std::vector<Array> placesOf(const std::vector<Array> &arrays, const Signature &signature) {
+  if (areFieldsOfParts(arrays, signature))
+    return columnsOf(arrays, signature.arity());
+  const std::vector<WholeOperand> operands = signature.wholeOperands();
+  const std::vector<Array> columns = columnsOf(arrays, operands.size());
+  std::vector<Array> places;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].isComplex && !operands[i].isComplex)
+      throw UserError("it holds complex values, where real ones should be");
+    if (operands[i].isComplex && !columns[i].isComplex)
+      throw UserError(
+          "it holds {}, where complex values should be: save a complex array, or a record with the fields re and im",
+          columns[i].type.name());
+    places.push_back(columns[i].part(0));
+    if (operands[i].isComplex)
+      places.push_back(columns[i].part(1));
+  }
+  return places;
+}
+
 /// Converts each value as it is asked for, so that no type needs a copy.
 class ArrayInputs : public InputList {
 public:
@@ -56,9 +91,10 @@ private:
 
 } // namespace
 
-std::shared_ptr<InputList> inputsOfArrays(const std::vector<Array> &arrays, const std::vector<const Format *> &operands,
+std::shared_ptr<InputList> inputsOfArrays(const std::vector<Array> &arrays, const Signature &signature,
                                           const std::string &name) {
-  const auto all = std::make_shared<ArrayInputs>(columnsOf(arrays, operands.size()), operands);
+  const std::vector<const Format *> &operands = signature.operands;
+  const auto all = std::make_shared<ArrayInputs>(placesOf(arrays, signature), operands);
   Changes changes;
   for (uint64_t index = 0; index < all->size(); ++index)
     changes.leftOut += all->converted(index, changes) ? 0 : 1;

@@ -10,7 +10,7 @@ namespace ulpscope {
 
 /// For one operand, all their values. For several: an array for each, or else one array with a column or a row for
 /// each. The list reads the arrays where they are. `name` stands for them in its note.
-std::shared_ptr<InputList> inputsOfArrays(const std::vector<Array> &arrays, const std::vector<const Format *> &operands,
+std::shared_ptr<InputList> inputsOfArrays(const std::vector<Array> &arrays, const Signature &signature,
                                           const std::string &name);
 
 } // namespace ulpscope

@@ -1,5 +1,6 @@
 #include "corpus/files/columns.h"
 
+#include "core/complex_number.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "corpus/files/cells.h"
@@ -15,12 +16,19 @@ namespace {
 constexpr std::array notNames{"inf", "infinity", "nan", "true", "false", "na", "n/a", "none", "null"};
 constexpr std::array indexNames{"", "index", "idx", "row", "unnamed: 0"};
 
+/// Such as `nan+1j` or `infj`.
+bool isComplexValue(std::string_view cell) {
+  const auto [real, imaginary] = splitComplex(cell);
+  return hasImaginaryPart(cell) && contains(notNames, real == "0" ? imaginary : real);
+}
+
 bool isName(std::string_view cell) {
   const std::string lowered = lowerCase(cell);
   const bool hasLetterFirst = !cell.empty() && (std::isalpha(static_cast<uint8_t>(cell[0])) != 0 || cell[0] == '_');
   // U+00C0 to U+07FF hold the other letters of Europe, and no sign that a number may begin with.
   const bool hasOtherLetterFirst = !cell.empty() && cell[0] >= '\xC3' && cell[0] <= '\xDF';
-  return (hasLetterFirst || hasOtherLetterFirst) && !contains(notNames, lowered) && !lowered.starts_with("bits:");
+  return (hasLetterFirst || hasOtherLetterFirst) && !contains(notNames, lowered) && !lowered.starts_with("bits:") &&
+         !isComplexValue(cell);
 }
 
 bool isNameOrEmpty(std::string_view cell) { return cell.empty() || isName(cell); }

@@ -40,6 +40,8 @@ std::string DataType::name() const {
 
 const Format *formatOfDtype(std::string_view name) {
   const std::string bare = lowerCase(name.substr(name.rfind('.') + 1));
+  if (bare == "complex64" || bare == "complex128")
+    return &findFormat(bare == "complex64" ? "f32" : "f64");
   for (const Format &format : allFormats()) {
     const std::string own = lowerCase(format.name);
     const size_t width = own.find('f') + 1;

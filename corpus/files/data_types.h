@@ -18,6 +18,7 @@ struct DataType {
 };
 
 /// By a name such as `float32` or `torch.bfloat16`. Null if it is no float that ulpscope has.
+/// For a complex type, that of its parts.
 const Format *formatOfDtype(std::string_view name);
 
 /// Counts what became of a file's values.

@@ -24,12 +24,12 @@ public:
   /// Of its first part.
   std::string hash() const;
   /// `op` is as a section of the file names it. The list lasts as long as the file. Throws `UserError`.
-  std::shared_ptr<const InputList> inputsFor(std::string_view op, const std::vector<const Format *> &operands);
+  std::shared_ptr<const InputList> inputsFor(std::string_view op, Signature signature);
 
 private:
   std::vector<Part> parts;
   bool dependsOnOp = false;
-  std::map<std::pair<std::string, std::vector<const Format *>>, std::shared_ptr<const InputList>> parsed;
+  std::map<std::pair<std::string, Signature>, std::shared_ptr<const InputList>> parsed;
 };
 
 } // namespace ulpscope

@@ -32,12 +32,16 @@ Array arrayOfType(const std::string &text) {
     array.type.format = &findFormat("f8E5M2");
   else if (kind == "f" || kind == "i" || kind == "u")
     array.type.format = formatNamed(fmt::format("{}{}", kind == "f" ? 'f' : 'i', 8 * bytes));
+  else if (kind == "c" && (bytes == 8 || bytes == 16))
+    return {.type = {formatOfDtype(fmt::format("complex{}", 8 * bytes)), bytes / 2},
+            .isBigEndian = array.isBigEndian,
+            .isComplex = true};
   else if (kind == "b" && bytes == 1)
     array.type.format = &booleanFormat();
   if (kind == "u" && array.type.format != nullptr)
     array.type.format = &unsignedFormat(*array.type.format);
   if (array.type.format == nullptr && (kind != "V" || bytes != 1))
-    throw UserError("its dtype '{}' is no real float or integer of up to 64 bits", text);
+    throw UserError("its dtype '{}' is no float or integer of up to 64 bits, nor a complex number of such", text);
   return array;
 }
 
@@ -63,6 +67,7 @@ Field fieldOf(const std::string &name, const std::string &type) {
     return {.array = {.type = {.bytes = bytes}}, .isPadding = true};
   }
   Field found{arrayOfType(type)};
+  found.array.name = name;
   // Raw bytes under a name such as float8_e4m3fn are of that type, which the format has no other way to say.
   const Format *named = type.starts_with(raw) ? formatOfDtype(name) : nullptr;
   if (named != nullptr && named->bytes() == found.array.type.bytes)
@@ -114,7 +119,7 @@ std::vector<Array> takeArray(std::string_view &bytes) {
   const bool isFortran = field(header, "fortran_order", "True|False") == "True";
   uint64_t size = 0;
   for (const Field &each : fields)
-    size += each.array.type.bytes;
+    size += each.array.elementBytes();
   std::vector<uint64_t> strides(shape.size());
   for (size_t i = 0; i < shape.size(); ++i) {
     const size_t dimension = isFortran ? i : shape.size() - 1 - i;
@@ -126,8 +131,8 @@ std::vector<Array> takeArray(std::string_view &bytes) {
   std::vector<Array> arrays;
   for (const auto &[array, isPadding] : fields) {
     if (!isPadding)
-      arrays.push_back({array.type, array.isBigEndian, shape, strides, data});
-    data += size == 0 ? 0 : array.type.bytes;
+      arrays.push_back({array.type, array.isBigEndian, shape, strides, data, array.isComplex, array.name});
+    data += size == 0 ? 0 : array.elementBytes();
   }
   return arrays;
 }
@@ -167,6 +172,13 @@ Array Array::slice(size_t dimension, uint64_t index) const {
   return part;
 }
 
+Array Array::part(size_t which) const {
+  Array parts = *this;
+  parts.isComplex = false;
+  parts.data += size() == 0 ? 0 : which * type.bytes;
+  return parts;
+}
+
 std::string Array::shapeText() const {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
@@ -183,22 +195,31 @@ std::vector<Array> parseNpy(std::string_view bytes) {
   return arrays;
 }
 
-std::string npyHeader(const std::vector<const Format *> &columns, uint64_t count) {
-  std::string types = "'" + typeText(*columns[0]) + "'";
-  Array array{.shape = {count}};
-  if (std::ranges::count(columns, columns[0]) != std::ssize(columns)) {
-    std::vector<std::string> fields;
-    fields.reserve(columns.size());
-    for (const Format *format : columns)
-      fields.push_back(fmt::format("('x{}', '{}')", fields.size(), typeText(*format)));
-    types = "[" + joined(fields, ", ") + "]";
-  } else if (columns.size() > 1) {
-    array.shape.push_back(columns.size());
+std::string npyHeader(const std::vector<WholeOperand> &operands, uint64_t count) {
+  std::vector<std::string> types;
+  std::vector<std::string> fields;
+  bool hasFieldsOfParts = false;
+  for (const auto &[place, format, isComplex] : operands) {
+    const std::string name = fmt::format("x{}", types.size());
+    const bool isSplit = isComplex && format->width < 32;
+    const std::string type = isComplex && !isSplit ? fmt::format("<c{}", 2 * format->bytes()) : typeText(*format);
+    types.push_back(type);
+    fields.push_back(isSplit ? fmt::format("('{0}_re', '{1}'), ('{0}_im', '{1}')", name, type)
+                             : fmt::format("('{}', '{}')", name, type));
+    hasFieldsOfParts |= isSplit;
   }
+  const auto isLikeFirst = [&](const WholeOperand &operand) {
+    return operand.format == operands[0].format && operand.isComplex == operands[0].isComplex;
+  };
+  const bool isRecord = hasFieldsOfParts || !std::ranges::all_of(operands, isLikeFirst);
+  Array array{.shape = {count}};
+  if (!isRecord && operands.size() > 1)
+    array.shape.push_back(operands.size());
   const std::string text =
-      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", types, array.shapeText());
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}",
+                  isRecord ? "[" + joined(fields, ", ") + "]" : "'" + types[0] + "'", array.shapeText());
   // The data begins at a multiple of 64.
-  constexpr size_t length = 192 - magic.size() - 4;
+  constexpr size_t length = 256 - magic.size() - 4;
   return fmt::format("{}{}{}{}{}{:<{}}\n", magic, '\1', '\0', static_cast<char>(length), '\0', text, length - 1);
 }
 

@@ -13,6 +13,14 @@ struct Array {
   /// In bytes, for each dimension.
   std::vector<uint64_t> strides;
   const char *data = nullptr;
+  /// Then `type` is that of each part.
+  bool isComplex = false;
+  /// Of a record's field.
+  std::string name;
+
+  size_t elementBytes() const { return (isComplex ? 2 : 1) * type.bytes; }
+  /// Of a complex array: the real parts for 0, and the imaginary ones for 1.
+  Array part(size_t which) const;
 
   uint64_t size() const;
   /// In the order of C, whatever that of the file.
@@ -28,7 +36,8 @@ bool isNpy(std::string_view bytes);
 /// Those that were saved one after another, or the fields of a structured one. Throws `UserError`.
 std::vector<Array> parseNpy(std::string_view bytes);
 
-/// What comes before `count` packed rows of these formats: one column each, or one field each if they differ.
-std::string npyHeader(const std::vector<const Format *> &columns, uint64_t count);
+/// What comes before `count` packed rows of these operands: one column each, or one field each if they differ.
+/// A complex type that NumPy lacks has a field for each part.
+std::string npyHeader(const std::vector<WholeOperand> &operands, uint64_t count);
 
 } // namespace ulpscope

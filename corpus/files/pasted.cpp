@@ -168,7 +168,8 @@ private:
     if (levels.empty() || value.opens() || ahead.next().text != ")")
       return std::nullopt;
     const std::string_view bare = name.substr(name.rfind('.') + 1);
-    if (formatOfDtype(name) == nullptr && !contains(std::array{"float", "tensor", "array", "int32", "int64"}, bare))
+    if (formatOfDtype(name) == nullptr &&
+        !contains(std::array{"float", "complex", "tensor", "array", "int32", "int64"}, bare))
       throw UserError("'{}(...)' is no value", name);
     lexer = ahead;
     return Item{unquoted(value.text), formatOfDtype(name), array, row};

@@ -1,5 +1,6 @@
 #include "corpus/files/text_values.h"
 
+#include "core/complex_number.h"
 #include "core/text.h"
 #include "core/value.h"
 
@@ -55,25 +56,41 @@ void refuseDecimalComma(std::string_view before, std::string_view after) {
                   before, after);
 }
 
+std::optional<Bits> TextInputs::read(std::string_view text, const Format &dtype, const Format &format) {
+  try {
+    const std::string_view magnitude = withoutSign(text);
+    const bool isTypeset = text.starts_with(typesetMinus);
+    const Bits parsed = isTypeset ? parseValue(dtype, "-" + std::string(magnitude)) : parseValue(dtype, text);
+    printed.add(dtype, magnitude, parsed);
+    return convertValue({&dtype, dtype.bytes()}, parsed, format, changes);
+  } catch (const Inexpressible &) {
+    return std::nullopt;
+  }
+}
+
 void TextInputs::add(std::span<const std::string_view> texts, std::span<const Format *const> dtypes) {
   if (texts.size() != arity())
     throw UserError("expected {}, found {}", counted(arity(), "operand"), texts.size());
   Input input{};
   bool isWhole = true;
   for (size_t i = 0; i < texts.size(); ++i) {
-    const Format &own = dtypes.empty() || dtypes[i] == nullptr ? *operands[i] : *dtypes[i];
-    std::optional<Bits> bits;
-    try {
-      const std::string_view magnitude = withoutSign(texts[i]);
-      const bool isTypeset = texts[i].starts_with(typesetMinus);
-      const Bits parsed = isTypeset ? parseValue(own, "-" + std::string(magnitude)) : parseValue(own, texts[i]);
-      printed.add(own, magnitude, parsed);
-      bits = convertValue({&own, own.bytes()}, parsed, *operands[i], changes);
-    } catch (const Inexpressible &) {
-      bits.reset();
+    const auto &[place, format, isComplex] = operands[i];
+    const Format &dtype = dtypes.empty() || dtypes[i] == nullptr ? *format : *dtypes[i];
+    const auto take = [&](size_t at, std::string_view text) {
+      const std::optional<Bits> bits = read(text, dtype, *format);
+      isWhole &= bits.has_value();
+      input[at] = bits.value_or(0);
+    };
+    if (!isComplex) {
+      take(place, texts[i]);
+      continue;
     }
-    isWhole &= bits.has_value();
-    input[i] = bits.value_or(0);
+    // Two plain numbers could be two values, or the parts of one.
+    if (!hasImaginaryPart(texts[i]))
+      throw UserError("'{0}' is not complex: write both parts of each value as one word, such as {0}+0j", texts[i]);
+    const std::array parts = splitComplex(texts[i]);
+    take(place, parts[0]);
+    take(place + 1, parts[1]);
   }
   if (isWhole)
     inputs->add(input);
@@ -82,7 +99,7 @@ void TextInputs::add(std::span<const std::string_view> texts, std::span<const Fo
 }
 
 std::shared_ptr<InputList> TextInputs::finish(const std::string &name) {
-  inputs->note = changes.note(name, *operands[0]);
+  inputs->note = changes.note(name, *operands[0].format);
   if (const std::optional<PrintedDigits::Example> coarse = printed.coarsest()) {
     inputs->coarseValue = coarse->text;
     // A person who types 0.1 means the value nearest to it.

@@ -22,8 +22,8 @@ bool couldBeThousands(std::string_view before, std::string_view after);
 
 class TextInputs {
 public:
-  explicit TextInputs(const std::vector<const Format *> &operands)
-      : operands(operands), inputs(std::make_shared<PackedInputs>(operands)) {}
+  explicit TextInputs(const Signature &signature)
+      : operands(signature.wholeOperands()), inputs(std::make_shared<PackedInputs>(signature.operands)) {}
 
   size_t arity() const { return operands.size(); }
   /// One text for each operand. They stand for values of `dtypes`, where those are given and not null.
@@ -34,7 +34,10 @@ public:
   std::shared_ptr<InputList> finish(const std::string &name);
 
 private:
-  std::vector<const Format *> operands;
+  /// Nothing if `format` has no such value.
+  std::optional<Bits> read(std::string_view text, const Format &dtype, const Format &format);
+
+  std::vector<WholeOperand> operands;
   std::shared_ptr<PackedInputs> inputs;
   Changes changes;
   PrintedDigits printed;

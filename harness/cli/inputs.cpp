@@ -21,7 +21,7 @@ template <typename Visit> void forEachInput(const Group &group, Visit visit) {
 
 std::string fileOf(const Group &group, bool isNpy) {
   const Signature &signature = group.cells[0].signature;
-  std::string bytes = isNpy ? npyHeader(signature.operands, group.end - group.begin) : "";
+  std::string bytes = isNpy ? npyHeader(signature.wholeOperands(), group.end - group.begin) : "";
   const auto add = [&](const Input &input) {
     for (size_t i = 0; isNpy && i < signature.arity(); ++i)
       bytes.append(reinterpret_cast<const char *>(&input[i]), signature.operands[i]->bytes());

@@ -30,8 +30,10 @@ std::vector<Group> groupsOf(const std::vector<Cell> &cells, const InputRequest &
 
 std::shared_ptr<const InputList> resultsFor(const Cell &cell, const InputRequest &request) {
   const Format &format = *cell.signature.result;
-  const std::shared_ptr<const InputList> inputs = request.file->inputsFor(cell.meaning.op, cell.signature.operands);
-  std::shared_ptr<const InputList> results = request.results->inputsFor(cell.meaning.op, {&format});
+  const std::shared_ptr<const InputList> inputs = request.file->inputsFor(cell.meaning.op, cell.signature);
+  Signature asOperand;
+  asOperand.addOperand(format, cell.signature.givesComplex);
+  std::shared_ptr<const InputList> results = request.results->inputsFor(cell.meaning.op, asOperand);
   const std::string name = request.results->name();
   if (!results->otherType.empty())
     throw UserError("{} holds {}, and {} gives {}", name, results->otherType, cell.opLabel(), format.name);

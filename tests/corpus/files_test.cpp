@@ -15,7 +15,7 @@ using Rows = std::vector<std::vector<double>>;
 Rows read(const std::string &bytes, const char *op = "exp", const char *type = "f32") {
   const Signature signature = findOp(op).signature(findFormat(type));
   InputsFile file({{"in", bytes}});
-  const std::shared_ptr<const InputList> list = file.inputsFor(op, signature.operands);
+  const std::shared_ptr<const InputList> list = file.inputsFor(op, signature);
   Rows rows(list->size());
   for (size_t row = 0; row < rows.size(); ++row)
     for (size_t i = 0; i < signature.arity(); ++i)
@@ -38,6 +38,34 @@ std::string npy(const std::string &type, const std::string &shape, const std::st
   const std::string header =
       fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n", descr, isFortran, shape);
   return fmt::format("\x93NUMPY\1{}{}{}{}{}", '\0', static_cast<char>(header.size()), '\0', header, data);
+}
+
+TEST(InputsFile, ReadsComplexValuesAsProgramsPrintThem) {
+  for (const char *text :
+       {"1+2j\n-3.5-1j\n", "(1+2j) (-3.5-1j)", "[(1+2j), (-3.5-1j)]", "[ 1. +2.j -3.5-1.j]", "z\n1+2j\n-3.5-1j",
+        "array([ 1. +2.j, -3.5-1.j], dtype=complex64)", "tensor([ 1.0000+2.j, -3.5000-1.j])",
+        "[np.complex64(1+2j), np.complex64(-3.5-1j)]", " (1.0e+00+2.0e+00j)\n (-3.5e+00-1.0e+00j)\n",
+        "1 + 2i\r\n-3.5 - 1i\r\n", "0x1p+0+0x1p+1j,-0x1.cp+1-0x1p+0j", ",z\n0,(1+2j)\n1,(-3.5-1j)\n"})
+    EXPECT_EQ(read(text, "complex.sqrt"), (Rows{{1, 2}, {-3.5, -1}})) << text;
+  EXPECT_EQ(read("1+2j -3j\n", "complex.mul"), (Rows{{1, 2, 0, -3}}));
+  EXPECT_EQ(read("(1+2j) -3\n", "complex.powi"), (Rows{{1, 2, -3}}));
+  // These are values, and no header.
+  EXPECT_EQ(read("inf+0j\ninfj\n1+0j", "complex.sqrt"), (Rows{{INFINITY, 0}, {0, INFINITY}, {1, 0}}));
+  EXPECT_THAT(complaint("1 2\n", "complex.sqrt"), testing::HasSubstr("not complex"));
+  EXPECT_THAT(complaint("1+2j\n"), testing::HasSubstr("is complex"));
+}
+
+TEST(InputsFile, ReadsComplexArraysOnlyForComplexOperands) {
+  const std::array<float, 4> values{1, 2, -3.5, -1};
+  const std::string data(reinterpret_cast<const char *>(values.data()), sizeof values);
+  const Rows both{{1, 2}, {-3.5, -1}};
+  EXPECT_EQ(read(npy("<c8", "(2,)", data), "complex.sqrt"), both);
+  EXPECT_EQ(read(npy("<c8", "(2,)", data), "complex.sqrt", "f64"), both);
+  EXPECT_EQ(read(npy("[('re', '<f4'), ('im', '<f4')]", "(2,)", data), "complex.sqrt"), both);
+  EXPECT_EQ(read(npy("<c8", "(1, 2)", data), "complex.mul"), (Rows{{1, 2, -3.5, -1}}));
+  EXPECT_THAT(complaint(npy("<c8", "(2,)", data)), testing::HasSubstr("holds complex values"));
+  EXPECT_THAT(complaint(npy("<f4", "(2, 2)", data), "complex.sqrt"), testing::HasSubstr("complex values should be"));
+  EXPECT_NE(complaint(npy("[('im', '<f4'), ('re', '<f4')]", "(2,)", data), "complex.sqrt"), "it was read");
 }
 
 TEST(InputsFile, NamesTheErrorsOfASpreadsheet) {
@@ -104,7 +132,7 @@ TEST(InputsFile, RefusesATableThatCouldBeMisread) {
 }
 
 std::shared_ptr<const InputList> listOf(const std::string &text, const char *type) {
-  return InputsFile({{"in", text}}).inputsFor("exp", {&findLabelled(type)});
+  return InputsFile({{"in", text}}).inputsFor("exp", {.operands = {&findLabelled(type)}});
 }
 
 TEST(InputsFile, KnowsDecimalsThatAreTooShortToNameTheirBits) {
@@ -198,10 +226,10 @@ TEST(InputsFile, RoundsAnotherTypeOnceAndSaysSo) {
   // Through f32 this would become a tie, and then 1.
   const double value = 0x1.0100000001p0;
   InputsFile file({{"x.npy", npy("<f8", "(1,)", {reinterpret_cast<const char *>(&value), sizeof value})}});
-  const std::shared_ptr<const InputList> list = file.inputsFor("exp", {&findFormat("bf16")});
+  const std::shared_ptr<const InputList> list = file.inputsFor("exp", {.operands = {&findFormat("bf16")}});
   EXPECT_EQ(list->at(0)[0], 0x3f81U);
   EXPECT_EQ(list->note, "x.npy holds f64, rounded once to bf16, which changed 1 of 1 value");
-  EXPECT_EQ(list, file.inputsFor("log", {&findFormat("bf16")}));
+  EXPECT_EQ(list, file.inputsFor("log", {.operands = {&findFormat("bf16")}}));
 }
 
 /// With a byte changed, dropped or doubled, a piece of another seed put in, or its end cut off.
@@ -220,7 +248,8 @@ std::string mutated(const std::string &bytes, const std::vector<std::string> &se
 TEST(InputsFile, ReadsOrRefusesAnyMutation) {
   const std::vector<std::string> seeds{npy("<f4", "(2, 2)", "0123456789abcdef"),
                                        npy(">i8", "(1, 2)", "0123456789abcdef", "True"),
-                                       npyHeader({&findFormat("f16"), &findFormat("i32")}, 1) + "012345",
+                                       npyHeader(findOp("fpowi").signature(findFormat("f16")).wholeOperands(), 1) +
+                                           "012345",
                                        npy("|V1", "(99999999999, 0)", ""),
                                        "array([[1.5, -2e3],\n [nan, inf]], dtype=float16)",
                                        "(tensor([1.]), np.float32(2), [3,4])",
