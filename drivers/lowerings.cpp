@@ -36,6 +36,14 @@ std::string arithToSpirv(Build & /*build*/, const Ir & /*ir*/) {
   return "gpu.module(func.func(convert-arith-to-spirv))";
 }
 
+std::string complexToStandardOps(Build &build, const Ir & /*ir*/) { return build.withComplexRange(); }
+std::string complexToLlvm(Build &build, const Ir & /*ir*/) { return build.withComplexRange("convert-complex-to-llvm"); }
+std::string complexToLibm(Build & /*build*/, const Ir & /*ir*/) { return "convert-complex-to-libm"; }
+std::string complexToRocdl(Build & /*build*/, const Ir & /*ir*/) {
+  // The GPU's own conversion would make each function that is only declared call a wrapper that nothing defines.
+  return fmt::format("convert-complex-to-rocdl-library-calls,convert-func-to-llvm,{}", rocdlPasses);
+}
+
 // clang-format off
 std::vector<Lowering> makeLowerings() {
   const Lowering::Step polynomial{.pipeline = own::polynomial, .inMlirOpt = stock::approximate};
@@ -46,9 +54,13 @@ std::vector<Lowering> makeLowerings() {
   };
   return {
     {.name = "llvm", .description = "convert-math-to-llvm", .steps = {{"convert-math-to-llvm"}},
-     .arithPasses = arithToLlvm, .plainness = 1},
-    {.name = "libm", .description = "convert-math-to-libm", .steps = {{"convert-math-to-libm"}}, .plainness = 2},
-    {.name = "polynomial", .description = "the polynomial approximations, with no widening", .steps = {polynomial}},
+     .arithPasses = arithToLlvm,
+       .complexPasses = complexToLlvm, .takesComplexRange = true, .plainness = 1},
+    {.name = "libm", .description = "convert-math-to-libm", .steps = {{"convert-math-to-libm"}},
+       .complexPasses = complexToLibm, .plainness = 2},
+    {.name = "standard", .description = "convert-complex-to-standard, for complex ops",
+       .complexPasses = complexToStandardOps, .takesComplexRange = true},
+      {.name = "polynomial", .description = "the polynomial approximations, with no widening", .steps = {polynomial}},
     {.name = "f32-widened", .description = "widening to f32, then polynomial", .steps = {widen, helping(polynomial)}},
     {.name = "polynomial-legacy", .description = "the overload with no predicate, which widens some ops",
      .steps = {{.pipeline = own::legacy, .inMlirOpt = [](Build &build, Ir &ir) {
@@ -74,9 +86,11 @@ std::vector<Lowering> makeLowerings() {
     {.name = "fold", .description = "the constant folder, with the inputs as constants",
      .backend = &backends::folder, .byDefault = false},
     {.name = "libdevice", .description = "convert-gpu-to-nvvm, linked with NVIDIA's libdevice",
-     .steps = {{"gpu.module(convert-gpu-to-nvvm)"}}, .arithPasses = arithToNvvm, .backend = &backends::nvvm},
+     .steps = {{"gpu.module(convert-gpu-to-nvvm)"}}, .arithPasses = arithToNvvm, .complexPasses = arithToNvvm,
+       .backend = &backends::nvvm},
     {.name = "rocdl", .description = "convert-gpu-to-rocdl, linked with AMD's ocml", .steps = {{rocdlPasses}},
-     .arithPasses = arithToRocdl, .backend = &backends::rocdl, .byDefault = false,
+     .arithPasses = arithToRocdl, .complexPasses = complexToRocdl,
+       .backend = &backends::rocdl, .byDefault = false,
      .mathConversion = "convert-math-to-rocdl"},
     {.name = "spirv", .description = "convert-math-to-spirv for a Shader target",
      .steps = {{"convert-math-to-spirv"}}, .arithPasses = arithToSpirv, .backend = &backends::vulkan},
@@ -100,13 +114,25 @@ Lowering::Step stepFor(const std::string &pipeline) {
 
 /// Those for the dialects that the IR has, as each of its ops would get them alone.
 std::vector<Lowering::Step> stepsOf(const Lowering &lowering, Build &build, const Ir &ir) {
+  std::vector<Lowering::Step> steps;
+  const bool hasComplexOps = ir.has(&OpUse::computesComplex);
+  if (hasComplexOps && lowering.complexPasses != nullptr)
+    steps.push_back({.pipeline = lowering.complexPasses(build, ir)});
   // A GPU's conversion takes the whole function.
-  if (build.cell.code.isKernel() && !lowering.backend->isForHost)
-    return lowering.steps;
-  const auto isOwnArith = [&](const OpUse &op) { return op.isFloatArith() && build.isSubject(op); };
-  std::vector<Lowering::Step> steps = ir.hasDialect("math") ? lowering.steps : std::vector<Lowering::Step>();
-  if (lowering.arithPasses == nullptr && steps.empty())
+  const bool takesWhole =
+      (build.cell.code.isKernel() || build.cell.code.expandsComplex) && !lowering.backend->isForHost;
+  if (takesWhole || ir.hasDialect("math"))
+    std::ranges::copy(lowering.steps, std::back_inserter(steps));
+  if (takesWhole)
+    return steps;
+  if (steps.empty() && hasComplexOps)
+    throw CellStop(Status::Unsupported, "the lowering has nothing for the complex dialect; with --expand-complex it "
+                                        "takes the math ops that complex ones are made of");
+  if (steps.empty() && lowering.isOnlyForComplex())
+    throw CellStop(Status::Unsupported, "the lowering is for complex ops");
+  if (steps.empty() && lowering.arithPasses == nullptr)
     throw CellStop(Status::Unsupported, "the lowering has nothing for the arith dialect");
+  const auto isOwnArith = [&](const OpUse &op) { return op.isFloatArith() && build.isSubject(op); };
   if (lowering.arithPasses != nullptr && ir.has(isOwnArith))
     if (const std::string passes = lowering.arithPasses(build, ir); !passes.empty())
       steps.push_back({.pipeline = passes});
@@ -134,8 +160,8 @@ bool lowersBy(Build &build, const Lowering::Step &step, Ir &ir) {
     const std::optional<OpUse> &refused = failure.refused;
     if (!refused || !build.isSubject(*refused))
       throw;
-    const std::string what =
-        build.cell.code.isKernel() ? refused->name + " " + refused->operandTypes : "this op and type";
+    const bool isOneOfSeveral = build.cell.code.isKernel() || build.cell.code.expandsComplex;
+    const std::string what = isOneOfSeveral ? refused->name + " " + refused->operandTypes : "this op and type";
     throw CellStop(Status::Unsupported, "the lowering declines " + what);
   }
   return build.subjectsIn(ir) != before;
@@ -186,6 +212,8 @@ void applySteps(const Lowering &lowering, Build &build, Ir &ir) {
   const bool isKernelForHost = build.cell.code.isKernel() && lowering.backend->isForHost;
   // A kernel with no float op needs no lowering, and a GPU's says for itself what it has left.
   bool hasLowered = build.cell.code.isKernel() && (!isKernelForHost || build.subjectsIn(ir).empty());
+  // A GPU's conversion takes the arithmetic that a complex op is expanded into, with or without a math op.
+  hasLowered |= build.cell.code.expandsComplex && !lowering.backend->isForHost;
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     if (!hasLowered && std::none_of(step, steps.end(), std::mem_fn(&Lowering::Step::isDefining)))
       break;
@@ -228,12 +256,16 @@ std::vector<const Lowering *> plainLowerings() {
 
 const Lowering &plainestLowering() { return *plainLowerings().front(); }
 
+const Lowering &plainestForComplex() { return *std::ranges::find_if(allLowerings(), &Lowering::isOnlyForComplex); }
+
 const Device &deviceOf(const Cell &cell) {
   return findDevice(cell.device.name, findLowering(cell.code.lowering).backend);
 }
 
 const std::map<std::string, std::string> &conversionsLeftOut() {
   static const std::map<std::string, std::string> reasons{
+      {"convert-complex-to-spirv",
+       "it only joins and takes parts, which it does for the spirv lowerings after --expand-complex"},
       {"convert-math-to-emitc", "it writes calls of the C library, which libm measures, as source for a C compiler"},
       {"convert-math-to-xevm", "it calls Intel's native_ functions, whose bits only an Intel GPU can give"}};
   return reasons;
@@ -251,14 +283,19 @@ bool hasStockForm(const std::string &pipeline) { return stepFor(pipeline).inMlir
 Ir applyLowering(Build &build, const std::string &text) {
   const Lowering &lowering = findLowering(build.cell.code.lowering);
   Ir ir = build.parse(text);
+  if (build.cell.code.expandsComplex)
+    build.apply(build.withComplexRange(), ir);
   if (lowering.takesPipeline)
     applyPipeline(build, ir);
-  else if (!lowering.steps.empty())
+  else if (!lowering.steps.empty() || lowering.isOnlyForComplex())
     applySteps(lowering, build, ir);
   return ir;
 }
 
-void requireNoMathOps(const Ir &ir, const std::string &passes) {
+void requireLowered(const Ir &ir, const std::string &passes) {
+  if (const auto complex = std::ranges::find_if(ir.ops, &OpUse::computesComplex); complex != ir.ops.end())
+    throw CellStop(Status::Unsupported,
+                   fmt::format("{} is left, and {} cannot lower it without --expand-complex", complex->name, passes));
   const std::vector<std::string> left = ir.mathOps();
   if (!left.empty())
     throw CellStop(Status::Unsupported, fmt::format("{} is left, and {} cannot lower it", left[0], passes));

@@ -22,6 +22,10 @@ struct Lowering {
   std::vector<Step> steps;
   /// For the ops of the arith dialect in `ir`. Null, or an empty answer, if the lowering has nothing for those.
   std::string (*arithPasses)(Build &build, const Ir &ir) = nullptr;
+  /// The same for those of the complex dialect.
+  std::string (*complexPasses)(Build &build, const Ir &ir) = nullptr;
+  /// Those take `--complex-range`.
+  bool takesComplexRange = false;
   const Backend *backend = &backends::cpu;
   /// Whether `run` measures it unasked.
   bool byDefault = true;
@@ -39,6 +43,7 @@ struct Lowering {
   bool runsOn(const std::string &device) const;
   /// As its first device is.
   bool isOnRequest() const;
+  bool isOnlyForComplex() const { return complexPasses != nullptr && steps.empty(); }
 };
 
 const std::vector<Lowering> &allLowerings();
@@ -47,6 +52,8 @@ const Lowering &findLowering(std::string_view name);
 std::vector<const Lowering *> plainLowerings();
 /// The one for a question about one op, unless another is named.
 const Lowering &plainestLowering();
+/// The same for a complex op, or a kernel that has one.
+const Lowering &plainestForComplex();
 const Device &deviceOf(const Cell &cell);
 
 /// For each of ulpscope's own passes whose populate function takes a predicate, the name of that function.
@@ -55,13 +62,13 @@ const std::map<std::string, std::string> &predicateFunctions();
 /// Whether a row says how to have this pipeline from an `mlir-opt` that calls it otherwise.
 bool hasStockForm(const std::string &pipeline);
 
-/// The conversions of the math dialect that the linked MLIR has and no row uses, each with the reason.
+/// The conversions of the math and complex dialects that the linked MLIR has and no row uses, each with the reason.
 const std::map<std::string, std::string> &conversionsLeftOut();
 
 /// Parses `text`, which holds the cell's kernel, and applies its lowering's own steps. Throws `CellStop`.
 Ir applyLowering(Build &build, const std::string &text);
 
-/// Throws `unsupported` if math ops are left.
-void requireNoMathOps(const Ir &ir, const std::string &passes);
+/// Throws `unsupported` if math or complex ops are left.
+void requireLowered(const Ir &ir, const std::string &passes);
 
 } // namespace ulpscope

@@ -21,7 +21,14 @@ bool Build::isOfArith() const {
   return op != nullptr && op->isArith();
 }
 
+std::string Build::withComplexRange(const std::string &pass) const {
+  const std::string &range = cell.code.complexRange;
+  return range.empty() ? pass : fmt::format("{}{{complex-range={}}}", pass, range);
+}
+
 bool Build::isSubject(const OpUse &op) const {
+  if (op.computesComplex())
+    return true;
   if (cell.code.isKernel())
     return op.isMath() || op.isFloatArith();
   if (!isOfArith())

@@ -6,6 +6,8 @@
 
 namespace ulpscope {
 
+constexpr const char *complexToStandard = "convert-complex-to-standard";
+
 /// What a toolchain was given, and the passes that it began, by its own names for them.
 struct History {
   std::string source;
@@ -27,7 +29,10 @@ struct Build {
   Activity activity() const { return compiler.activity; }
   /// Whether the cell's op is of the arith dialect.
   bool isOfArith() const;
-  /// Whether it is what the lowering has to lower: any math op, and the cell's own op of arith or those of its kernel.
+  /// `convert-complex-to-standard`, or another pass that takes the cell's `--complex-range`.
+  std::string withComplexRange(const std::string &pass = complexToStandard) const;
+  /// Whether it is what the lowering has to lower: any math or complex op, and the cell's own op of arith or those of
+  /// its kernel.
   bool isSubject(const OpUse &op) const;
   /// Each with its types, as in "math.exp f32", sorted. A step that leaves these alone has lowered nothing.
   std::vector<std::string> subjectsIn(const Ir &ir) const;

@@ -62,10 +62,13 @@ public:
   void finish() {
     for (const Stage &stage : toLoops())
       run(stage);
+    if (ir.has(&OpUse::computesComplex))
+      add(build.withComplexRange());
     lowerLeftoverMath();
     emulateSmallFloats();
     lowerVectors();
     run({"scf", "convert-scf-to-cf"});
+    run({"complex", "convert-complex-to-llvm"});
     run({"", "finalize-memref-to-llvm", hasMemory});
     for (const std::string dialect : lastDialects)
       if (const std::string pass = "convert-" + dialect + "-to-llvm"; build.toolchain.hasPass(pass))
@@ -98,7 +101,7 @@ private:
       if (!before.empty() && !ir.has(isBeyondLlvm) && build.tryApply(pass, ir) && isShown && ir.mathOps() != before)
         build.addedPasses.emplace_back(pass);
     }
-    requireNoMathOps(ir, "llvm and libm");
+    requireLowered(ir, "llvm and libm");
   }
 
   /// Under a user's pipeline, any float op of their kernel or of arith may be the one that they are testing.

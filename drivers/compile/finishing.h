@@ -7,7 +7,8 @@ namespace ulpscope {
 
 constexpr const char *tosaToLinalg = "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor)";
 
-/// Runs those that the IR needs, and notes them in the build. Math ops that are left go through `llvm`, then `libm`.
+/// Runs those that the IR needs, and notes them in the build. Complex ops that are left go through `standard`,
+/// and math ops through `llvm`, then `libm`.
 /// Throws `unsupported` where only another route would lower the op under test.
 void finishLowering(Build &build, Ir &ir);
 

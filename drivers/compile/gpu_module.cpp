@@ -7,7 +7,7 @@ namespace ulpscope {
 
 Ir lowerGpuModule(Build &build, const std::string &passes) {
   Ir ir = applyLowering(build, "gpu.module @kernels {\n" + build.source.text + "}\n");
-  requireNoMathOps(ir, passes);
+  requireLowered(ir, passes);
   const auto isLeft = [](const OpUse &op) { return op.dialect() == "arith" && op.hasFormatBeyondLlvm(); };
   if (ir.has(isLeft))
     throw CellStop(Status::Unsupported, passes + " has nothing for floats of fewer than 16 bits");

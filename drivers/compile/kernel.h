@@ -16,6 +16,7 @@ public:
   virtual ~Kernel() = default;
 
   /// `count` is a multiple of `granule`. Values are packed in the width of their format, and a truth value is a byte.
+  /// Each part of a complex operand has a buffer of its own, and the parts of a complex result stand together.
   virtual void run(const OperandBuffers &operands, void *results, size_t count) = 0;
   /// The next run begins with this input of its set. Only results that were computed elsewhere depend on it.
   virtual void seek(uint64_t /*input*/) {}

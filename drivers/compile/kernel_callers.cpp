@@ -13,13 +13,13 @@ std::string staticType(const Port &port) {
   std::string text = port.kind == Port::Kind::Tensor ? "tensor<" : "memref<";
   for (const int64_t extent : port.shape)
     text += fmt::format("{}x", extent);
-  return fmt::format("{}{}>", text, port.format->name);
+  return fmt::format("{}{}>", text, port.elementType());
 }
 
 /// Defines `%pINDEX`, with `value` in every element.
 std::string filled(const Port &port, size_t index, const std::string &value) {
   const auto line = [&](std::string_view pattern) {
-    return fmt::format(fmt::runtime(pattern), index, value, port.format->name, port.type, staticType(port));
+    return fmt::format(fmt::runtime(pattern), index, value, port.elementType(), port.type, staticType(port));
   };
   if (port.kind == Port::Kind::Vector)
     return line("  %p{0} = vector.broadcast {1} : {2} to {3}\n");
@@ -45,7 +45,7 @@ std::string functionText(const std::vector<std::string> &operandTypes, const std
   arguments.reserve(operandTypes.size());
   for (const std::string &type : operandTypes)
     arguments.push_back(fmt::format("%x{}: {}", arguments.size(), type));
-  return fmt::format("func.func @kernel({0}) -> {1} {{\n{2}  func.return {3} : {1}\n}}\n", joined(arguments, ", "),
+  return fmt::format("func.func @kernel({0}) -> ({1}) {{\n{2}  func.return {3} : {1}\n}}\n", joined(arguments, ", "),
                      resultType, body, result);
 }
 
@@ -85,9 +85,12 @@ std::string splatCaller(const UserKernel &kernel) {
   std::string result = "%r";
   for (size_t i = 0; i + (written.returnsResult ? 1 : 0) < written.ports.size(); ++i) {
     const Port &port = written.ports[i];
-    std::string value = port.operand ? fmt::format("%x{}", *port.operand) : fmt::format("%z{}", i);
+    const WholeOperand operand{port.operand.value_or(0), port.format, port.isComplex};
+    std::string value = port.operand && !port.isComplex ? fmt::format("%x{}", operand.place) : fmt::format("%z{}", i);
     if (!port.operand)
-      body += fmt::format("  {} = {}\n", value, constantOp({}, *port.format, 0));
+      body += fmt::format("  {} = {}\n", value, constantOp({}, operand, {}));
+    else if (port.isComplex)
+      body += joinParts(value, operand);
     if (port.kind != Port::Kind::Scalar) {
       body += filled(port, i, value);
       value = fmt::format("%p{}", i);
@@ -103,7 +106,11 @@ std::string splatCaller(const UserKernel &kernel) {
     body += firstElement(output, std::exchange(result, "%y"));
   std::vector<std::string> operandTypes(kernel.signature.operands.size());
   std::ranges::transform(kernel.signature.operands, operandTypes.begin(), &Format::name);
-  return functionText(operandTypes, body, result, std::string(output.format->name));
+  if (!output.isComplex)
+    return functionText(operandTypes, body, result, std::string(output.format->name));
+  std::vector<std::string> parts;
+  body += takeParts(result, *output.format, parts);
+  return functionText(operandTypes, body, joined(parts, ", "), fmt::format("{0}, {0}", output.format->name));
 }
 
 } // namespace ulpscope

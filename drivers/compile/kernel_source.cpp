@@ -8,33 +8,47 @@
 #include "oracles/ops/ops.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace ulpscope {
 namespace {
+
+std::string literalOf(const Format &format, Bits bits) {
+  return format.isFloat() ? fmt::format("0x{:0{}X}", bits, format.bytes() * 2) : valueText(format, bits);
+}
 
 std::string functionText(const Cell &cell, const KernelSource &source) {
   const std::vector<int> &shape = cell.code.vector;
   const Signature &signature = source.signature;
   std::vector<std::string> arguments;
+  arguments.reserve(signature.arity());
+  for (const Format *format : signature.operands)
+    arguments.push_back(fmt::format("%x{}: {}", arguments.size(), source.typeOf(*format)));
+  Input constants{};
+  for (const auto &[place, text] : constantsByPlace(signature, cell.code.constants))
+    constants[place] = parseValue(*signature.operands[place], text);
   std::vector<std::string> operands;
   std::string body;
-  for (size_t i = 0; i < signature.arity(); ++i) {
-    const Format &format = *signature.operands[i];
-    const auto constant = cell.code.constants.find(i);
-    arguments.push_back(fmt::format("%x{}: {}", i, source.typeOf(format)));
-    operands.push_back(fmt::format("%a{}", i));
-    if (constant != cell.code.constants.end())
-      body += fmt::format("  %a{} = {}\n", i, constantOp(shape, format, parseValue(format, constant->second)));
+  for (const WholeOperand &operand : signature.wholeOperands()) {
+    const Format &format = *operand.format;
+    const bool isConstant = cell.code.constants.contains(operands.size());
+    const std::string name = operands.emplace_back(fmt::format("%a{}", operands.size()));
+    if (isConstant)
+      body += fmt::format("  {} = {}\n", name, constantOp(shape, operand, constants));
+    else if (operand.isComplex)
+      body += joinParts(name, operand);
     else if (shape.size() > 1)
-      body += fmt::format("  %a{0} = vector.shape_cast %x{0} : {1} to {2}\n", i, source.typeOf(format),
+      body += fmt::format("  {} = vector.shape_cast %x{} : {} to {}\n", name, operand.place, source.typeOf(format),
                           shapedType(shape, format));
     else
-      operands.back() = fmt::format("%x{}", i);
+      operands.back() = fmt::format("%x{}", operand.place);
   }
-  std::vector<std::string> results(source.resultCount);
+  std::vector<std::string> results(source.resultCount / signature.resultParts());
   for (size_t i = 0; i < results.size(); ++i)
     results[i] = fmt::format("%r{}", i);
   body += fmt::format("  {} = {}\n", joined(results, ", "), opText(cell, operands));
+  if (signature.givesComplex)
+    body += takeParts(std::exchange(results, {})[0], *signature.result, results);
   const std::string resultType = source.typeOf(*signature.result);
   for (size_t i = 0; shape.size() > 1 && i < results.size(); ++i) {
     body += fmt::format("  %f{0} = vector.shape_cast %r{0} : {1} to {2}\n", i, shapedType(shape, *signature.result),
@@ -52,10 +66,28 @@ std::string shapedType(const std::vector<int> &shape, const Format &format) {
 }
 
 std::string constantOp(const std::vector<int> &shape, const Format &format, Bits bits) {
-  const std::string literal =
-      format.isFloat() ? fmt::format("0x{:0{}X}", bits, format.bytes() * 2) : valueText(format, bits);
+  const std::string literal = literalOf(format, bits);
   return fmt::format("arith.constant {} : {}", shape.empty() ? literal : "dense<" + literal + ">",
                      shapedType(shape, format));
+}
+
+std::string constantOp(const std::vector<int> &shape, const WholeOperand &operand, const Input &input) {
+  const Format &format = *operand.format;
+  if (!operand.isComplex)
+    return constantOp(shape, format, input[operand.place]);
+  return fmt::format("complex.constant [{0} : {2}, {1} : {2}] : {3}", literalOf(format, input[operand.place]),
+                     literalOf(format, input[operand.place + 1]), format.name, operand.typeName());
+}
+
+std::string takeParts(const std::string &name, const Format &format, std::vector<std::string> &results) {
+  results.insert(results.end(), {name + "_re", name + "_im"});
+  return fmt::format("  {0}_re = complex.re {0} : {1}\n  {0}_im = complex.im {0} : {1}\n", name,
+                     complexTypeName(format));
+}
+
+std::string joinParts(const std::string &name, const WholeOperand &operand) {
+  return fmt::format("  {} = complex.create %x{}, %x{} : {}\n", name, operand.place, operand.place + 1,
+                     operand.typeName());
 }
 
 std::string opText(const Cell &cell, const std::vector<std::string> &operands) {
@@ -63,9 +95,12 @@ std::string opText(const Cell &cell, const std::vector<std::string> &operands) {
   const std::vector<int> &shape = cell.code.vector;
   std::vector<std::string> operandTypes;
   operandTypes.reserve(operands.size());
-  for (const Format *format : cell.signature.operands)
-    operandTypes.push_back(shapedType(shape, *format));
-  const std::vector resultTypes(std::max<size_t>(op.results.size(), 1), shapedType(shape, *cell.signature.result));
+  for (const WholeOperand &operand : cell.signature.wholeOperands())
+    operandTypes.push_back(operand.isComplex ? operand.typeName() : shapedType(shape, *operand.format));
+  const Signature &signature = cell.signature;
+  const std::string resultType =
+      signature.givesComplex ? signature.resultLabel() : shapedType(shape, *signature.result);
+  const std::vector resultTypes(std::max<size_t>(op.results.size(), 1), resultType);
   std::vector<std::string> attributes;
   attributes.reserve(op.attributes.size());
   for (const auto &[name, value] : op.attributes)
@@ -99,6 +134,10 @@ std::string KernelSource::resultName() const { return fmt::format("%y#{}", resul
 
 KernelSource kernelSource(const Cell &cell) {
   KernelSource source{.signature = cell.signature, .width = cell.code.vector.empty() ? 0 : cell.code.lanes()};
+  if (cell.signature.hasComplex() && source.width != 0)
+    throw CellStop(Status::Unsupported, "MLIR has no vectors of complex numbers");
+  source.resultCount = cell.signature.resultParts();
+  source.resultIndex = cell.part() == Part::Imaginary ? 1 : 0;
   if (cell.code.isKernel()) {
     const WrittenKernel &written = cell.code.kernel().written;
     source.isModule = findLowering(cell.code.lowering).takesPipeline && !written.text.empty();
@@ -107,8 +146,10 @@ KernelSource kernelSource(const Cell &cell) {
   if (cell.code.isKernel() || !cell.meaning.hasRow())
     return source;
   const Op &op = findOp(cell.meaning.op);
-  source.resultCount = std::max<size_t>(op.results.size(), 1);
-  source.resultIndex = std::ranges::find(op.results, cell.meaning.result) - op.results.begin();
+  if (!op.results.empty()) {
+    source.resultCount = op.results.size();
+    source.resultIndex = std::ranges::find(op.results, cell.meaning.result) - op.results.begin();
+  }
   if (!cell.code.isOutside())
     source.text = functionText(cell, source);
   return source;

@@ -13,10 +13,13 @@ struct KernelSource {
   Signature signature;
   /// The width of the arguments; 0 if they are scalars. A 2-D vector is flat at the boundary.
   size_t width = 0;
+  /// The parts of a complex result are two, as those of a complex operand are two arguments.
   size_t resultCount = 1;
   /// The result that the cell measures.
   size_t resultIndex = 0;
 
+  /// The place of the measured result among those that a sweep stores for an input.
+  size_t storedPart() const { return signature.givesComplex ? resultIndex : 0; }
   size_t lanes() const { return std::max<size_t>(width, 1); }
   /// `text`, and then more functions.
   std::string with(const std::string &functions) const;
@@ -33,7 +36,13 @@ KernelSource kernelSource(const Cell &cell);
 std::string shapedType(const std::vector<int> &shape, const Format &format);
 /// An `arith.constant` with these bits, in every lane if it is a vector.
 std::string constantOp(const std::vector<int> &shape, const Format &format, Bits bits);
-/// The cell's op applied to named values, as in `"math.exp"(%x) : (f32) -> f32`.
+/// The same for a whole operand, whose parts are at its places of `input`.
+std::string constantOp(const std::vector<int> &shape, const WholeOperand &operand, const Input &input);
+/// Defines `NAME_re` and `NAME_im` as the parts of the complex value `name`, and adds them to `results`.
+std::string takeParts(const std::string &name, const Format &format, std::vector<std::string> &results);
+/// Defines `name` as the complex operand whose parts are arguments of `@kernel`.
+std::string joinParts(const std::string &name, const WholeOperand &operand);
+/// The cell's op applied to its whole operands, as in `"math.exp"(%x) : (f32) -> f32`.
 std::string opText(const Cell &cell, const std::vector<std::string> &operands);
 
 /// A printed module, with more functions at its end.

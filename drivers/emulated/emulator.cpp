@@ -59,7 +59,7 @@ public:
       const auto start = std::chrono::steady_clock::now();
       runBatch();
       deviceTime += std::chrono::steady_clock::now() - start;
-      const size_t bytes = signature.result->bytes();
+      const size_t bytes = signature.resultBytes();
       std::memcpy(static_cast<char *>(results) + (done * bytes), mailbox->results.data(), batch * bytes);
     }
   }

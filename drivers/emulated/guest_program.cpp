@@ -18,7 +18,7 @@ std::string mainText(const Architecture &architecture, bool flushes) {
                            "  store ptr %x{0}, ptr %x{0}.at\n",
                            i);
   return fmt::format(R"(
-%Mailbox = type {{ i64, i64, [{arguments} x i64], [{capacity} x i64], [{operands} x [{capacity} x i64]] }}
+%Mailbox = type {{ i64, i64, [{arguments} x i64], [{room} x i64], [{operands} x [{capacity} x i64]] }}
 @mailbox = internal global ptr null
 declare ptr @mmap(ptr, i64, i32, i32, i32, i64)
 declare i64 @read(i32, ptr, i64)
@@ -59,7 +59,8 @@ batch:
 }}
 )",
                      fmt::arg("arguments", Mailbox::mostArguments), fmt::arg("capacity", Mailbox::capacity),
-                     fmt::arg("operands", maxOperands), fmt::arg("buffers", buffers), fmt::arg("size", sizeof(Mailbox)),
+                     fmt::arg("room", std::tuple_size_v<decltype(Mailbox::results)>), fmt::arg("operands", maxOperands),
+                     fmt::arg("buffers", buffers), fmt::arg("size", sizeof(Mailbox)),
                      fmt::arg("nothing", Mailbox::nothing), fmt::arg("declarations", architecture.declarations),
                      fmt::arg("mode", flushes ? architecture.startFlushing : ""));
 }

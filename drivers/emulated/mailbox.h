@@ -17,7 +17,8 @@ struct Mailbox {
   /// Which of the forwarded functions the program wants called. Its result takes the first argument's place.
   int64_t asked;
   std::array<uint64_t, mostArguments> arguments;
-  std::array<Bits, capacity> results;
+  /// With room for complex ones.
+  std::array<Bits, 2 * capacity> results;
   std::array<std::array<Bits, capacity>, maxOperands> operands;
 };
 

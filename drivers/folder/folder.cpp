@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "core/value.h"
 #include "drivers/toolchain/inspection.h"
+#include "oracles/ops/complex_ops.h"
 
 #include <fmt/format.h>
 
@@ -18,15 +19,19 @@ Bits smallNumber(const Format &format, size_t number) {
 
 class FolderKernel : public Kernel {
 public:
-  explicit FolderKernel(const Build &build) : cell(build.cell), source(build.source), toolchain(build.toolchain) {
+  explicit FolderKernel(const Build &build)
+      : cell(build.cell), source(build.source), toolchain(build.toolchain),
+        passes(cell.code.isKernel() ? "inline,canonicalize,symbol-dce" : "canonicalize") {
     mayDecline = true;
+    if (cell.code.expandsComplex)
+      passes = build.withComplexRange() + "," + passes;
   }
 
+  /// With both parts of each complex result.
   std::vector<std::optional<Bits>> fold(std::span<const Input> inputs) const {
-    const char *passes = cell.code.isKernel() ? "inline,canonicalize,symbol-dce" : "canonicalize";
     const Ir folded = toolchain.apply(passes, {.text = foldingSource(cell, source, inputs)});
     std::vector<std::optional<Bits>> results = returnedConstants(folded, "folded");
-    if (results.size() != inputs.size())
+    if (results.size() != inputs.size() * source.signature.resultParts())
       throw CellStop(Status::Failed, "the folded function does not return a value for each input");
     return results;
   }
@@ -39,13 +44,17 @@ public:
         std::memcpy(&inputs[i][operand], static_cast<const char *>(operands[operand]) + (i * bytes), bytes);
     }
     const size_t bytes = source.signature.result->bytes();
-    declined.clear();
-    while (declined.size() < count) {
-      const size_t batch = std::min(preferredBatch, count - declined.size());
-      for (const std::optional<Bits> &result : fold(std::span(inputs).subspan(declined.size(), batch))) {
+    const size_t parts = source.signature.resultParts();
+    declined.assign(count, false);
+    for (size_t place = 0; place < count * parts;) {
+      const size_t done = place / parts;
+      for (const std::optional<Bits> &result :
+           fold(std::span(inputs).subspan(done, std::min(preferredBatch, count - done)))) {
         const Bits bits = result.value_or(0);
-        std::memcpy(static_cast<char *>(results) + (declined.size() * bytes), &bits, bytes);
-        declined.push_back(!result);
+        std::memcpy(static_cast<char *>(results) + (place * bytes), &bits, bytes);
+        if (!result)
+          declined[place / parts] = true;
+        ++place;
       }
     }
   }
@@ -54,6 +63,7 @@ private:
   Cell cell;
   KernelSource source;
   Toolchain &toolchain;
+  std::string passes;
 };
 
 } // namespace
@@ -65,25 +75,35 @@ std::vector<int> foldedShape(const Cell &cell) {
 
 std::string foldingSource(const Cell &cell, const KernelSource &source, std::span<const Input> inputs) {
   const std::vector<int> shape = foldedShape(cell);
+  const Signature &signature = source.signature;
+  const bool isKernel = cell.code.isKernel();
+  // A kernel takes the parts of a complex operand apart.
+  const std::vector<WholeOperand> taken = (isKernel ? Signature{signature.operands} : signature).wholeOperands();
+  const std::string resultTypes = joined(std::vector(source.resultCount, source.typeOf(*signature.result)), ", ");
   std::string body;
   std::vector<std::string> results;
   for (const Input &input : inputs) {
     const std::string name = fmt::format("%v{}", results.size());
     std::vector<std::string> operands;
     std::vector<std::string> types;
-    for (const Format *format : source.signature.operands) {
-      const std::string constant = constantOp(shape, *format, input[operands.size()]);
+    for (const WholeOperand &operand : taken) {
       operands.push_back(fmt::format("{}_{}", name, operands.size()));
-      types.push_back(source.typeOf(*format));
-      body += fmt::format("  {} = {}\n", operands.back(), constant);
+      types.push_back(source.typeOf(*operand.format));
+      body += fmt::format("  {} = {}\n", operands.back(), constantOp(shape, operand, input));
     }
-    const std::string call = fmt::format("func.call @kernel({}) : ({}) -> {}", joined(operands, ", "),
-                                         joined(types, ", "), source.typeOf(*source.signature.result));
-    body +=
-        fmt::format("  {}:{} = {}\n", name, source.resultCount, cell.code.isKernel() ? call : opText(cell, operands));
-    results.push_back(fmt::format("{}#{}", name, source.resultIndex));
+    if (signature.givesComplex && !isKernel) {
+      body += fmt::format("  {} = {}\n", name, opText(cell, operands));
+      body += takeParts(name, *signature.result, results);
+      continue;
+    }
+    const std::string call =
+        fmt::format("func.call @kernel({}) : ({}) -> ({})", joined(operands, ", "), joined(types, ", "), resultTypes);
+    body += fmt::format("  {}:{} = {}\n", name, source.resultCount, isKernel ? call : opText(cell, operands));
+    for (size_t i = 0; i < source.resultCount; ++i)
+      if (signature.givesComplex || i == source.resultIndex)
+        results.push_back(fmt::format("{}#{}", name, i));
   }
-  const std::string types = joined(std::vector(inputs.size(), shapedType(shape, *source.signature.result)), ", ");
+  const std::string types = joined(std::vector(results.size(), shapedType(shape, *source.signature.result)), ", ");
   return fmt::format("{0}func.func @folded() -> ({1}) {{\n{2}  return {3} : {1}\n}}\n",
                      cell.code.isKernel() ? source.text : "", types, body, joined(results, ", "));
 }
@@ -99,6 +119,9 @@ std::unique_ptr<Kernel> compileForFolder(Build &build) {
       probes[i][operand] = smallNumber(*source.signature.operands[operand], i);
   if (build.isOfArith() && source.signature.arity() > 1)
     probes.push_back({probes[1][0], probes[2][1]});
+  // Complex ops fold only beside a 0 or a 1.
+  if (source.signature.hasComplex())
+    probes.push_back({probes[2][0], probes[2][1], probes[1][2]});
   if (std::ranges::none_of(kernel->fold(probes), &std::optional<Bits>::has_value))
     throw CellStop(Status::Unsupported, "the folder has nothing for this op and type");
   return kernel;
@@ -113,18 +136,20 @@ Recording traceFolder(Build &build, const Input &input) {
   const Signature &signature = cell.signature;
   Recording trace;
   OperandBuffers operands{};
-  RecordedStep folded{.operation = cell.meaning.result.empty() ? cell.meaning.op : cell.meaning.result,
-                      .type = signature.result,
-                      .text = "the folder's " + cell.opLabel()};
+  const Op *row = opNamed(cell.meaning.op);
+  std::string operation = cell.meaning.result.empty() ? cell.meaning.op : cell.meaning.result;
+  if (row != nullptr && row->isComplex())
+    operation = stepNameOf(*row->complex, build.source.resultIndex);
+  RecordedStep folded{.operation = operation, .type = signature.result, .text = "the folder's " + cell.opLabel()};
   for (size_t i = 0; i < signature.arity(); ++i) {
     trace.push_back(
         {.kind = RecordedStep::Kind::Argument, .type = signature.operands[i], .bits = input[i], .text = "a constant"});
     operands[i] = &input[i];
     folded.operands.push_back(i);
   }
-  Column result(*signature.result, 1);
+  Column result(*signature.result, signature.resultParts());
   compileForFolder(build)->run(operands, result.data(), 1);
-  folded.bits = result.get(0);
+  folded.bits = result.get(build.source.storedPart());
   trace.push_back(folded);
   return trace;
 }

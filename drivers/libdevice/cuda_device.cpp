@@ -155,7 +155,7 @@ public:
       callCount = batch / lanes;
       driver("cuLaunchKernel", function, static_cast<unsigned>((callCount + threads - 1) / threads), 1U, 1U, threads,
              1U, 1U, 0U, Handle{}, parameters.data(), Handle{});
-      const size_t bytes = signature.result->bytes();
+      const size_t bytes = signature.resultBytes();
       driver("cuMemcpyDtoH_v2", static_cast<char *>(results) + (done * bytes), columns.back(), batch * bytes);
     }
   }
@@ -165,7 +165,7 @@ private:
     turn = card->open();
     driver("cuModuleLoadData", &module, ptx.c_str());
     driver("cuModuleGetFunction", &function, module, "sweep");
-    driver("cuMemAlloc_v2", &memory, (signature.arity() + 1) * columnBytes());
+    driver("cuMemAlloc_v2", &memory, (signature.arity() + signature.resultParts()) * columnBytes());
   }
 
   size_t capacity() const { return (size_t{1} << 18) / lanes * lanes; }

@@ -77,7 +77,7 @@ std::string ptxFor(Build &build, const CudaTarget &target) {
 Ir lowerToNvvm(Build &build) {
   Ir ir = lowerGpuModule(build, "convert-gpu-to-nvvm");
   const auto isOfLibdevice = [](const OpUse &op) { return op.symbol.starts_with("__nv_"); };
-  if (!build.cell.code.isKernel() && !build.isOfArith() && !ir.has(isOfLibdevice))
+  if (!build.cell.code.isKernel() && !build.isOfArith() && !build.cell.signature.hasComplex() && !ir.has(isOfLibdevice))
     throw CellStop(Status::Unsupported, "MLIR does not send this op and type to libdevice");
   return ir;
 }

@@ -78,7 +78,8 @@ std::unique_ptr<Kernel> compilePtxForHost(Build &build, const std::string &ptx) 
 Recording tracePtx(Build &build, const std::string &ptx, const Input &input) {
   PtxTracer tracer(build.source, input);
   build.cell.code.optLevel = 0;
-  return tracer.finish(runTraced(*compileWith(build, ptx, &tracer), build.source, input, tracer.steps));
+  const Bits got = runTraced(*compileWith(build, ptx, &tracer), build.source, input, tracer.steps);
+  return tracer.finish(got, build.source.storedPart());
 }
 
 } // namespace ulpscope

@@ -158,8 +158,8 @@ size_t PtxTracer::add(RecordedStep step) {
   return steps.size() - 1;
 }
 
-Recording PtxTracer::finish(Bits got) {
-  const size_t last = stepFor(results, *signature.result, got);
+Recording PtxTracer::finish(Bits got, size_t part) {
+  const size_t last = stepFor(results + (part * signature.result->bytes()), *signature.result, got);
   add({.kind = Copy, .operands = {last}, .type = signature.result, .bits = got, .text = "the result"});
   return withoutUnusedSteps(steps);
 }

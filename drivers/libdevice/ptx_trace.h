@@ -21,7 +21,7 @@ public:
   void watchResults(llvm::IRBuilder<> &builder, llvm::Value *buffer);
 
   /// Once the kernel has run: the operands, and the steps that the result of the first lane comes of.
-  Recording finish(Bits got);
+  Recording finish(Bits got, size_t part);
 
   Recording steps;
 

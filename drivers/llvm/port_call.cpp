@@ -38,6 +38,10 @@ size_t parametersOf(const Port &port, bool isBare) {
   return port.isInMemory() && !isBare ? 3 + (2 * port.shape.size()) : 1;
 }
 
+uint64_t membersOf(const llvm::Type &type) {
+  return type.isArrayTy() ? type.getArrayNumElements() : type.getStructNumElements();
+}
+
 class Caller {
 public:
   Caller(llvm::Function &callee, llvm::Function &sweep)
@@ -96,15 +100,15 @@ private:
     return builder.CreateConstGEP1_64(builder.getInt8Ty(), buffer, lane * port.format->bytes());
   }
 
-  /// A vector of several dimensions is arrays of vectors.
+  /// A vector of several dimensions is arrays of vectors, and a complex number is a structure.
   llvm::Value *load(llvm::Type *type, const Port &port, llvm::Value *buffer, uint64_t &lane) {
     llvm::Value *whole = llvm::PoisonValue::get(type);
     if (const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type)) {
       for (uint64_t i = 0; i < vector->getNumElements(); ++i)
         whole = builder.CreateInsertElement(whole, load(vector->getElementType(), port, buffer, lane), i);
-    } else if (type->isArrayTy()) {
-      for (unsigned i = 0; i < type->getArrayNumElements(); ++i)
-        whole = builder.CreateInsertValue(whole, load(type->getArrayElementType(), port, buffer, lane), i);
+    } else if (type->isAggregateType()) {
+      for (unsigned i = 0; i < membersOf(*type); ++i)
+        whole = builder.CreateInsertValue(whole, load(type->getContainedType(0), port, buffer, lane), i);
     } else {
       llvm::Value *bytes =
           builder.CreateLoad(builder.getIntNTy(8 * port.format->bytes()), placeOf(port, buffer, lane++));
@@ -118,8 +122,8 @@ private:
     if (const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type)) {
       for (uint64_t i = 0; i < vector->getNumElements(); ++i)
         store(builder.CreateExtractElement(value, i), port, buffer, lane);
-    } else if (type->isArrayTy()) {
-      for (unsigned i = 0; i < type->getArrayNumElements(); ++i)
+    } else if (type->isAggregateType()) {
+      for (unsigned i = 0; i < membersOf(*type); ++i)
         store(builder.CreateExtractValue(value, i), port, buffer, lane);
     } else {
       builder.CreateStore(builder.CreateTrunc(bitsOf(builder, value), builder.getIntNTy(8 * port.format->bytes())),
@@ -140,7 +144,7 @@ private:
     }
     llvm::Value *aligned = builder.CreateExtractValue(result, alignedField);
     llvm::Value *offset = builder.CreateExtractValue(result, offsetField);
-    builder.CreateStore(builder.CreateGEP(builder.getIntNTy(8 * port.format->bytes()), aligned, offset), returned);
+    builder.CreateStore(builder.CreateGEP(builder.getIntNTy(8 * port.elementBytes()), aligned, offset), returned);
     llvm::Value *count = builder.getInt64(1);
     for (unsigned dimension = 0; dimension < port.shape.size(); ++dimension) {
       llvm::Value *size = builder.CreateExtractValue(result, {sizesField, dimension});

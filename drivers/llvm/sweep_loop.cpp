@@ -52,6 +52,13 @@ std::string body(const KernelSource &source) {
     for (size_t i = 0; i < source.resultCount; ++i)
       text += fmt::format("  %y{0} = extractvalue {1} %y, {0}\n", i, tuple);
   }
+  if (source.signature.givesComplex)
+    return text + fmt::format(R"(  %q0 = getelementptr inbounds [2 x {0}], ptr %out, i64 %at, i64 0
+  %q1 = getelementptr inbounds [2 x {0}], ptr %out, i64 %at, i64 1
+  store {0} %y0, ptr %q0
+  store {0} %y1, ptr %q1
+)",
+                              type);
   text += fmt::format("  %q = getelementptr inbounds {}, ptr %out, i64 %at\n", storedType(result));
   if (type != storedType(result))
     return text + fmt::format("  %byte = zext {0} %y{2} to {1}\n  store {1} %byte, ptr %q, align 1\n", wide(type),
@@ -95,7 +102,7 @@ std::string hostLoopOfThreads(const KernelSource &source) {
   const Signature &signature = source.signature;
   for (size_t i = 0; i < signature.arity(); ++i)
     addBuffer(fmt::format("x{}", i), signature.operands[i]->bytes());
-  addBuffer("out", signature.result->bytes());
+  addBuffer("out", signature.resultBytes());
   return loopOf(source, pass + fmt::format("  call void @thread({})\n", joined(buffers, ", ")));
 }
 

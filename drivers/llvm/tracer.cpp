@@ -4,6 +4,8 @@
 #include "core/text.h"
 #include "drivers/llvm/codegen.h"
 #include "drivers/llvm/host_calls.h"
+#include "drivers/llvm/pair_values.h"
+#include "oracles/ops/complex_ops.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
@@ -41,14 +43,27 @@ std::string mnemonicOf(const std::string &name) {
   return renamed.contains(name) ? renamed.at(name) : name;
 }
 
-/// "exp" for `llvm.exp.f32` and for `expf`.
-std::string operationOf(const llvm::CallInst &call, const Format &type) {
+/// "exp" for `llvm.exp.f32` and for `expf`. For a complex function, the step that gives this part.
+std::string operationOf(const llvm::CallInst &call, const Format &type, size_t part = 0) {
   std::string name = call.getCalledOperand()->getName().str();
   if (name.starts_with("llvm."))
     name = split(name, ".")[1];
   else if (type.name == "f32" && name.ends_with('f'))
     name.pop_back();
-  return mnemonicOf(name);
+  const Op *complex = complexOpNamed(name);
+  return complex != nullptr ? stepNameOf(*complex->complex, part) : mnemonicOf(name);
+}
+
+/// With both parts in the place of each pair.
+std::vector<llvm::Value *> partsOf(const std::vector<llvm::Value *> &values) {
+  std::vector<llvm::Value *> parts;
+  for (llvm::Value *value : values) {
+    if (value != nullptr && isPair(*value->getType()))
+      parts.insert(parts.end(), {llvm::FindInsertedValue(value, 0), llvm::FindInsertedValue(value, 1)});
+    else
+      parts.push_back(value);
+  }
+  return parts;
 }
 
 class Tracer {
@@ -56,6 +71,7 @@ public:
   Tracer(llvm::Function &kernel, size_t resultIndex) : slots(kernel.getParent()) {
     for (size_t round = 0; round < 64 && inlineOneCall(kernel);)
       ++round;
+    splitPairs(kernel);
     for (const llvm::Instruction &instruction : llvm::instructions(kernel))
       if (instruction.getDebugLoc())
         lines[&instruction] = instruction.getDebugLoc().getLine();
@@ -116,6 +132,8 @@ private:
     site.kind = RecordedStep::Kind::Operation;
     if (call->getIntrinsicID() == llvm::Intrinsic::sincos)
       site.operation = part.getIndices()[0] == 0 ? "sin" : "cos";
+    else if (isPair(*call->getType()))
+      site.operation = operationOf(*call, *site.type, part.getIndices()[0]);
     return {call->arg_begin(), call->arg_end()};
   }
 
@@ -140,7 +158,7 @@ private:
       operands = describePart(*part, site);
     if (llvm::isa<llvm::ReturnInst>(value) && operands[0]->getType()->isStructTy())
       operands = {llvm::FindInsertedValue(operands[0], resultIndex)};
-    for (llvm::Value *operand : operands)
+    for (llvm::Value *operand : partsOf(operands))
       if (operand != nullptr && formatOf(*operand) != nullptr)
         site.operands.push_back(siteOf(*operand));
     const size_t index = siteOf(value);
@@ -210,12 +228,12 @@ Bits runTraced(Kernel &kernel, const KernelSource &source, const Input &input, c
       column.set(lane, input[i]);
     buffers[i] = column.data();
   }
-  Column results(*source.signature.result, source.lanes());
+  Column results(*source.signature.result, source.lanes() * source.signature.resultParts());
   kernel.run(buffers, results.data(), source.lanes());
   if (steps.size() >= mostTracedSteps)
     throw CellStop(Status::Failed,
                    "the kernel takes more than " + std::to_string(mostTracedSteps) + " steps, too many to follow");
-  return results.get(0);
+  return results.get(source.storedPart());
 }
 
 Recording traceModule(Build &build, llvm::Module &module, const Input &input, const TraceCompiler &compile) {

@@ -25,13 +25,13 @@ bool strip(std::string &text, std::string_view before, std::string_view after) {
 
 bool isNumber(const std::string &text) { return std::isdigit(text.at(text.starts_with('-') ? 1 : 0)) != 0; }
 
-struct Part {
+struct Field {
   unsigned shift = 0;
   unsigned width = 32;
 };
 
 /// As in `BYTE_2`, `WORD_1` or `DWORD`.
-Part partNamed(const std::string &name) {
+Field partNamed(const std::string &name) {
   if (name.empty() || name == "DWORD")
     return {};
   const unsigned width = name.starts_with("BYTE") ? 8 : 16;
@@ -101,7 +101,7 @@ Expr GcnStep::literal(const std::string &text, llvm::Type *as) const {
 }
 
 Expr GcnStep::selectedPart(Expr bits, size_t place, bool extendsSign) {
-  if (const Part part = partNamed(modifier("src" + std::to_string(place) + "_sel")); part.width != 32) {
+  if (const Field part = partNamed(modifier("src" + std::to_string(place) + "_sel")); part.width != 32) {
     const Expr value = (bits >> part.shift).resized(part.width);
     return extendsSign ? value.signExtended(32) : value.resized(32);
   }
@@ -152,7 +152,7 @@ void GcnStep::store(Expr result, bool isToHighHalf) {
   const std::string unused = modifier("dst_unused");
   if (unused == "UNUSED_SEXT")
     failOnGcn("modifier " + unused);
-  Part part = partNamed(modifier("dst_sel"));
+  Field part = partNamed(modifier("dst_sel"));
   bool keepsRest = unused == "UNUSED_PRESERVE";
   if (unused.empty() && bits.width() == 16) {
     const bool isHigh = isToHighHalf || selects("op_sel", statement.operands.size() - firstSource);

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "drivers/compile/gpu_module.h"
 #include "drivers/llvm/codegen.h"
+#include "drivers/llvm/pair_values.h"
 #include "drivers/llvm/sweep_loop.h"
 #include "drivers/llvm/tracer.h"
 #include "drivers/rocdl/gcn_on_host.h"
@@ -80,6 +81,7 @@ std::string assemblyOf(Build &build, llvm::Module &module) {
   const auto machine = makeMachine("amdgcn-amd-amdhsa", chipset, "", optLevel);
   // As MLIR's own serialiser has it. The library's `fmuladd`s are then fused.
   machine->Options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
+  passPairsAsVectors(module);
   addEntry(module);
   build.activity().enter("linking ocml");
   for (const std::string &file : bitcodeFiles(code))

@@ -22,7 +22,7 @@ struct Shader {
   size_t bufferBytes(size_t index) const {
     if (index < signature.arity())
       return bufferLength * signature.operands[index]->bytes();
-    return bufferLength * (givesTruth() ? sizeof(int32_t) : signature.result->bytes());
+    return bufferLength * (givesTruth() ? sizeof(int32_t) : signature.resultBytes());
   }
 };
 
@@ -45,11 +45,11 @@ public:
       const auto start = std::chrono::steady_clock::now();
       dispatch(batch / granule);
       deviceTime += std::chrono::steady_clock::now() - start;
-      char *out = static_cast<char *>(results) + (done * signature.result->bytes());
+      char *out = static_cast<char *>(results) + (done * signature.resultBytes());
       if (shader.givesTruth())
         std::copy_n(static_cast<const int32_t *>(buffers.back()), batch, out);
       else
-        std::memcpy(out, buffers.back(), batch * signature.result->bytes());
+        std::memcpy(out, buffers.back(), batch * signature.resultBytes());
     }
   }
 

@@ -4,7 +4,9 @@
 #include "core/text.h"
 #include "drivers/lowerings.h"
 #include "drivers/spirv/shader_devices.h"
+#include "drivers/toolchain/inspection.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <spirv-tools/libspirv.hpp>
 
@@ -39,6 +41,23 @@ constexpr Target openCl{
 /// For any other, MLIR would quietly compute in another type.
 constexpr std::array typesOfTargets{"f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64"};
 
+/// Calls `@whole`, and stores both parts of its result.
+std::string storeOfComplex(const Signature &signature, const std::string &memref) {
+  std::vector<std::string> names;
+  std::vector<std::string_view> types;
+  for (const Format *format : signature.operands) {
+    names.push_back(fmt::format("%x{}", names.size()));
+    types.push_back(format->name);
+  }
+  std::vector<std::string> parts;
+  const std::string text = fmt::format("%y = func.call @whole({}) : ({}) -> {}\n", joined(names, ", "),
+                                       fmt::join(types, ", "), signature.resultLabel()) +
+                           takeParts("%y", *signature.result, parts);
+  return text + fmt::format("%re = arith.addi %at, %at : index\n%im = arith.addi %re, %lanes : index\n"
+                            "memref.store {0}, %b{2}[%re] : {3}\nmemref.store {1}, %b{2}[%im] : {3}\n",
+                            parts[0], parts[1], signature.arity(), memref);
+}
+
 /// The body of the entry point: gathers the lanes, calls the kernel, and scatters its result.
 std::string entryBody(const KernelSource &source, const std::vector<std::string> &memrefs) {
   const Signature &signature = source.signature;
@@ -60,6 +79,8 @@ std::string entryBody(const KernelSource &source, const std::vector<std::string>
           i, lane, memrefs[i], lane + 1 == source.width ? fmt::format("%x{}", i) : fmt::format("%v{}_{}", i, lane + 1),
           format.name, source.typeOf(format));
   }
+  if (signature.givesComplex)
+    return body + storeOfComplex(signature, memrefs.back());
   body += source.call() + "\n";
   for (size_t lane = 0; lane < source.lanes(); ++lane) {
     std::string value = source.resultName();
@@ -77,7 +98,23 @@ std::string entryBody(const KernelSource &source, const std::vector<std::string>
   return body;
 }
 
-std::string moduleText(const KernelSource &source, const Target &target) {
+/// A function of SPIR-V has one result, so a kernel that gives two parts is inlined into `@whole`, which joins them.
+std::string functionsOf(Build &build) {
+  const KernelSource &source = build.source;
+  if (!source.signature.givesComplex)
+    return source.text;
+  std::vector<std::string> arguments;
+  for (const Format *format : source.signature.operands)
+    arguments.push_back(fmt::format("%x{}: {}", arguments.size(), format->name));
+  const std::string whole =
+      fmt::format("func.func @whole({0}) -> {1} {{\n{2}\n%z = complex.create %y#0, %y#1 : {1}\nreturn %z : {1}\n}}\n",
+                  joined(arguments, ", "), source.signature.resultLabel(), source.call());
+  const std::string text =
+      boost::replace_first_copy(source.text, "func.func @kernel(", "func.func private @kernel(") + whole;
+  return bodyOfOp(build.toolchain.apply("inline{default-pipeline=}", {.text = text}), "builtin.module");
+}
+
+std::string moduleText(const KernelSource &source, const std::string &functions, const Target &target) {
   std::vector<const Format *> formats = source.signature.operands;
   formats.push_back(source.signature.result);
   std::vector<std::string> memrefs;
@@ -85,7 +122,8 @@ std::string moduleText(const KernelSource &source, const Target &target) {
   for (const Format *format : formats) {
     if (!contains(typesOfTargets, format->name))
       throw CellStop(Status::Unsupported, fmt::format("this SPIR-V target has no {}", format->name));
-    memrefs.push_back(fmt::format("memref<{}x{}, #spirv.storage_class<{}>>", Shader::bufferLength,
+    const size_t parts = memrefs.size() == source.signature.arity() ? source.signature.resultParts() : 1;
+    memrefs.push_back(fmt::format("memref<{}x{}, #spirv.storage_class<{}>>", parts * Shader::bufferLength,
                                   format->isBoolean() ? "i32" : format->name, target.storageClass));
     arguments.push_back(fmt::format("%b{}: {}", arguments.size(), memrefs.back()));
   }
@@ -94,7 +132,7 @@ std::string moduleText(const KernelSource &source, const Target &target) {
                      "gpu.module @kernels {{\n{}gpu.func @sweep({}) kernel attributes {{spirv.entry_point_abi = "
                      "#spirv.entry_point_abi<workgroup_size = [{}, 1, 1]>}} {{\n"
                      "{}gpu.return\n}}\n}}\n}}\n",
-                     target.environment, source.text, joined(arguments, ", "), Shader::workgroup,
+                     target.environment, functions, joined(arguments, ", "), Shader::workgroup,
                      entryBody(source, memrefs));
 }
 
@@ -107,9 +145,16 @@ void validate(const std::vector<uint32_t> &binary, const Target &target) {
     throw CellStop(Status::Failed, invalidSpirv + trimmed(complaint));
 }
 
+/// What is left of complex values once their ops have been expanded.
+void lowerComplexValues(Build &build, Ir &ir) {
+  if (ir.has([](const OpUse &op) { return op.name == "arith.select" && mentions(op.operandTypes, "complex"); }))
+    throw CellStop(Status::Unsupported, "this SPIR-V target cannot select between complex values");
+  build.apply("convert-complex-to-spirv,convert-func-to-spirv,reconcile-unrealized-casts", ir);
+}
+
 Ir lower(Build &build, const Target &target) {
-  Ir ir = applyLowering(build, moduleText(build.source, target));
-  requireNoMathOps(ir, "convert-math-to-spirv");
+  Ir ir = applyLowering(build, moduleText(build.source, functionsOf(build), target));
+  requireLowered(ir, "convert-math-to-spirv");
   for (const OpUse &op : ir.ops)
     for (const Format *format : op.formats)
       if (format->isFloat() && !contains(typesOfTargets, format->name))
@@ -119,6 +164,8 @@ Ir lower(Build &build, const Target &target) {
     build.apply("gpu.module(func.func(convert-arith-to-spirv)),convert-func-to-spirv,convert-vector-to-spirv,"
                 "reconcile-unrealized-casts",
                 ir);
+  if (ir.hasDialect("complex"))
+    lowerComplexValues(build, ir);
   build.apply(target.passes, ir);
   return ir;
 }

@@ -9,6 +9,12 @@ bool OpUse::isFloatArith() const {
   return dialect() == "arith" && !onlyMovesBits && std::ranges::any_of(formats, &Format::isFloat);
 }
 
+bool OpUse::computesComplex() const {
+  const bool onlyMovesParts =
+      contains(std::array{"complex.constant", "complex.create", "complex.re", "complex.im"}, name);
+  return dialect() == "complex" && !onlyMovesParts;
+}
+
 bool OpUse::hasFormatBeyondLlvm() const {
   return std::ranges::any_of(formats, [](const Format *format) { return format->llvmType.empty(); });
 }

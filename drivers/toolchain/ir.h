@@ -28,6 +28,8 @@ struct OpUse {
 
   std::string dialect() const { return name.substr(0, name.find('.')); }
   bool isMath() const { return dialect() == "math"; }
+  /// Whether it is an op of the complex dialect that does more than join or take parts.
+  bool computesComplex() const;
   /// Whether it is an op of arith that does more with floats than move their bits.
   bool isFloatArith() const;
   /// Whether LLVM could only be handed the bits of one of its values.

@@ -1,5 +1,6 @@
 #include "drivers/toolchain/ir_facts.h"
 
+#include "core/complex_number.h"
 #include "core/text.h"
 
 #include <mlir/IR/BuiltinAttributes.h>
@@ -48,7 +49,7 @@ private:
 
   void note(mlir::Type type, OpUse &use) {
     if (!known.contains(type))
-      known[type] = {textOf(type), formatOf(type)};
+      known[type] = {textOf(type), partFormatOf(type)};
     if (const Format *format = known[type].format)
       use.formats.insert(format);
     if (const auto vector = mlir::dyn_cast<mlir::VectorType>(type))
@@ -63,6 +64,14 @@ private:
 } // namespace
 
 const Format *formatOf(mlir::Type type) { return formatNamed(textOf(mlir::getElementTypeOrSelf(type))); }
+
+bool holdsComplex(mlir::Type type) { return mlir::isa<mlir::ComplexType>(mlir::getElementTypeOrSelf(type)); }
+
+const Format *partFormatOf(mlir::Type type) {
+  const auto complex = mlir::dyn_cast<mlir::ComplexType>(mlir::getElementTypeOrSelf(type));
+  const Format *format = formatOf(complex ? complex.getElementType() : type);
+  return complex && format != nullptr && !suitsComplex(*format) ? nullptr : format;
+}
 
 std::optional<Bits> splatBits(mlir::Attribute attribute) {
   if (const auto splat = mlir::dyn_cast_or_null<mlir::SplatElementsAttr>(attribute))

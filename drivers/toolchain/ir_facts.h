@@ -9,6 +9,9 @@ namespace ulpscope {
 
 /// Of a scalar, or of a shaped type's elements. Null if ulpscope has no such format.
 const Format *formatOf(mlir::Type type);
+/// The same, but for complex numbers that of their parts.
+const Format *partFormatOf(mlir::Type type);
+bool holdsComplex(mlir::Type type);
 /// Nothing unless it is a number, or the same one in every place.
 std::optional<Bits> splatBits(mlir::Attribute attribute);
 /// Empty if it defines none.

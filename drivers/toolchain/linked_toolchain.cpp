@@ -128,12 +128,12 @@ std::unique_ptr<Toolchain> makeLinkedToolchain(Activity activity) {
   return std::make_unique<LinkedToolchain>(activity);
 }
 
-std::vector<std::string> linkedMathOps() {
+std::vector<std::string> linkedOpsOf(const std::string &dialect) {
   Context context;
-  context.get()->getOrLoadDialect("math");
+  context.get()->getOrLoadDialect(dialect);
   std::vector<std::string> names;
   for (const mlir::RegisteredOperationName op : context.get()->getRegisteredOperations())
-    if (op.getDialectNamespace() == "math")
+    if (op.getDialectNamespace() == dialect)
       names.push_back(op.stripDialect().str());
   return names;
 }

@@ -10,7 +10,7 @@ namespace ulpscope {
 
 std::unique_ptr<Toolchain> makeLinkedToolchain(Activity activity);
 
-/// The mnemonics of all ops in the linked math dialect.
-std::vector<std::string> linkedMathOps();
+/// The mnemonics of all ops in a linked dialect.
+std::vector<std::string> linkedOpsOf(const std::string &dialect);
 
 } // namespace ulpscope
