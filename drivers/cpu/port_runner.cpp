@@ -6,10 +6,12 @@
 
 namespace ulpscope {
 
-Bits PortResult::at(uint64_t place) const {
-  Bits bits = 0;
-  std::memcpy(&bits, data + (place * format->bytes()), format->bytes());
-  return bits & format->mask();
+Number PortResult::at(uint64_t place) const {
+  const Format &format = *port->format;
+  std::array<Bits, 2> parts{};
+  for (size_t part = 0; part < port->partsInElement(); ++part)
+    std::memcpy(&parts[part], data + (place * port->elementBytes()) + (part * format.bytes()), format.bytes());
+  return {parts[0] & format.mask(), parts[1] & format.mask()};
 }
 
 PortRunner::PortRunner(Build &build, const std::string &llvmIr)
@@ -21,7 +23,7 @@ PortRunner::PortRunner(Build &build, const std::string &llvmIr)
   // The code holds the arena's address.
   code->outcome.fingerprint.clear();
   for (const Port &port : described)
-    buffers.emplace_back(*port.format, port.elements());
+    buffers.emplace_back(*port.format, port.elements() * port.partsInElement());
   for (Column &buffer : buffers)
     addresses.push_back(buffer.data());
 }
@@ -31,7 +33,7 @@ PortResult PortRunner::call() {
   ReturnedMemory result{addresses[output - described.begin()], static_cast<uint64_t>(output->elements())};
   arena->reset();
   code->run({static_cast<const void *>(addresses.data())}, &result, 1);
-  return {output->format, static_cast<const char *>(result.data), result.count};
+  return {&*output, static_cast<const char *>(result.data), result.count};
 }
 
 } // namespace ulpscope

@@ -10,11 +10,11 @@ class Arena;
 
 /// The elements that one call has given. They last until the next.
 struct PortResult {
-  const Format *format = nullptr;
+  const Port *port = nullptr;
   const char *data = nullptr;
   uint64_t count = 0;
 
-  Bits at(uint64_t place) const;
+  Number at(uint64_t place) const;
 };
 
 class PortRunner {

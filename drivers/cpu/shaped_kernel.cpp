@@ -3,6 +3,7 @@
 #include "core/value.h"
 #include "drivers/cpu/port_runner.h"
 #include "oracles/reference/measure.h"
+#include "oracles/reference/norm.h"
 
 #include <fmt/format.h>
 
@@ -20,15 +21,19 @@ bool areAlike(const Format &format, Bits a, Bits b) {
 
 /// Only the first results are judged. The others are of the same inputs again, and must not hide a fault.
 void requireRepeatsAlike(const PortResult &result, size_t inputs) {
-  const size_t bytes = result.format->bytes();
+  const Format &format = *result.port->format;
+  const size_t bytes = result.port->elementBytes();
   if (std::memcmp(result.data, result.data + (inputs * bytes), (result.count - inputs) * bytes) == 0)
     return;
-  for (size_t place = inputs; place < result.count; ++place)
-    if (!areAlike(*result.format, result.at(place % inputs), result.at(place)))
+  const auto text = [&](Number number) { return numberText(format, number, result.port->isComplex); };
+  for (size_t place = inputs; place < result.count; ++place) {
+    const Number first = result.at(place % inputs);
+    const Number again = result.at(place);
+    if (!areAlike(format, first.real, again.real) || !areAlike(format, first.imaginary, again.imaginary))
       throw CellStop(Status::Failed,
-                     fmt::format("for one input, the kernel gives {} at element {} and {} at element {}",
-                                 valueText(*result.format, result.at(place % inputs)), place % inputs,
-                                 valueText(*result.format, result.at(place)), place));
+                     fmt::format("for one input, the kernel gives {} at element {} and {} at element {}", text(first),
+                                 place % inputs, text(again), place));
+  }
 }
 
 class ShapedKernel : public Kernel {
@@ -46,20 +51,32 @@ public:
       const size_t inputs = std::min(inputsInCall, count - done);
       for (size_t i = 0; i < ports.size(); ++i)
         if (const std::optional<size_t> operand = ports[i].operand)
-          fill(i, static_cast<const char *>(operands[*operand]) + (done * ports[i].format->bytes()), inputs);
+          load(i, std::span(operands).subspan(*operand), done, inputs);
       const PortResult result = runner.call();
       if (result.count < inputs)
         throw CellStop(Status::Failed, fmt::format("the kernel gives {} results for {} inputs", result.count, inputs));
       requireRepeatsAlike(result, inputs);
-      const size_t bytes = result.format->bytes();
+      const size_t bytes = result.port->elementBytes();
       std::memcpy(static_cast<char *>(results) + (done * bytes), result.data, inputs * bytes);
     }
   }
 
 private:
+  /// `columns` begin with the port's own.
+  void load(size_t port, std::span<const void *const> columns, size_t first, size_t count) {
+    const Port &own = runner.ports()[port];
+    const auto start = [&](size_t part) {
+      return static_cast<const char *>(columns[part]) + (first * own.format->bytes());
+    };
+    if (own.isComplex)
+      fill(port, interleaved(*own.format, start(0), start(1), count).data(), count);
+    else
+      fill(port, start(0), count);
+  }
+
   /// With these values, over and over.
   void fill(size_t port, const char *values, size_t count) {
-    const size_t bytes = runner.ports()[port].format->bytes();
+    const size_t bytes = runner.ports()[port].elementBytes();
     const size_t size = runner.ports()[port].elements() * bytes;
     char *buffer = static_cast<char *>(runner.buffer(port).data());
     std::memcpy(buffer, values, count * bytes);

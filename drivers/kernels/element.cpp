@@ -96,8 +96,7 @@ private:
       return;
     if (hasType(op, hasShapedElements))
       block(op, "has elements that are not scalars");
-    else if (name.starts_with("complex."))
-      block(op, "is of the complex dialect, which ulpscope does not measure yet");
+
     else if (name == "linalg.index")
       block(op, dependsOnPlace);
     else if (auto call = mlir::dyn_cast<mlir::func::CallOp>(op))
@@ -159,6 +158,12 @@ private:
 
   Element splatOf(Operation *op, mlir::Attribute constant) {
     const auto splat = mlir::dyn_cast_or_null<mlir::SplatElementsAttr>(constant);
+    if (splat && mlir::isa<mlir::ComplexType>(splat.getElementType())) {
+      mlir::OperationState state(op->getLoc(), "complex.constant");
+      state.addAttribute("value", splat.getSplatValue<mlir::Attribute>());
+      state.addTypes(splat.getElementType());
+      return {.scalar = builder.create(state)->getResult(0)};
+    }
     if (!splat || !splat.getElementType().isSignlessIntOrIndexOrFloat())
       return Element::blockedBy(op,
                                 "has elements that differ, so the result depends on its place; make it an argument");

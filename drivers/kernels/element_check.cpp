@@ -100,8 +100,9 @@ public:
   Round(PortRunner &whole, PortRunner &element, const std::vector<unsigned> &operands, uint64_t seed)
       : whole(whole), operands(operands), seed(seed), choices(seed % 2 == 0 ? 1 : 3) {
     for (size_t port = 0; port < whole.ports().size(); ++port) {
-      const auto valueAt = [&](size_t place) { return valueOf(port, choiceAt(port, place)); };
-      whole.buffer(port).fill(whole.ports()[port].elements(), valueAt);
+      const size_t parts = whole.ports()[port].partsInElement();
+      const auto valueAt = [&](size_t place) { return valueOf(port, choiceAt(port, place / parts), place % parts); };
+      whole.buffer(port).fill(whole.ports()[port].elements() * parts, valueAt);
     }
     size_t combinations = 1;
     for (size_t i = 0; i < operands.size(); ++i)
@@ -118,7 +119,7 @@ public:
       isAligned &= elements == 1 || std::cmp_equal(elements, result.count);
     }
     for (uint64_t place = 0; place < result.count; ++place) {
-      const Bits got = result.at(place);
+      const Number got = result.at(place);
       if (isAligned ? got != wanted[combinationAt(place)] : !contains(wanted, got))
         return place;
     }
@@ -128,8 +129,8 @@ public:
 private:
   size_t choiceAt(size_t port, uint64_t place) const { return Random(mixBits(seed) + port, place).below(choices); }
 
-  Bits valueOf(size_t port, size_t choice) const {
-    return Random(~(mixBits(seed) + port), choice).next() & whole.ports()[port].format->mask();
+  Bits valueOf(size_t port, size_t choice, size_t part) const {
+    return Random(~(mixBits(seed) + port), choice + (part * choices)).next() & whole.ports()[port].format->mask();
   }
 
   /// The operands' choices, as the digits of a number.
@@ -140,9 +141,10 @@ private:
     return combination;
   }
 
-  Bits resultOf(PortRunner &element, size_t combination) const {
+  Number resultOf(PortRunner &element, size_t combination) const {
     for (size_t i = operands.size(); i-- > 0; combination /= choices)
-      element.buffer(i).set(0, valueOf(operands[i], combination % choices));
+      element.buffer(i).fill(element.ports()[i].partsInElement(),
+                             [&](size_t part) { return valueOf(operands[i], combination % choices, part); });
     return element.call().at(0);
   }
 
@@ -152,7 +154,7 @@ private:
   /// With one, only one result is right, however the operands are broadcast. With more, places can be told apart.
   size_t choices;
   /// The element function's result for each combination of choices.
-  std::vector<Bits> wanted;
+  std::vector<Number> wanted;
 };
 
 std::optional<uint64_t> findDifference(PortRunner &whole, PortRunner &element, const Lifting &lifting, bool isAligned) {

@@ -32,8 +32,10 @@ std::vector<std::string> sharedFastmathOf(mlir::ModuleOp module) {
   using enum FastMathFlags;
   std::optional<FastMathFlags> shared;
   module.walk([&](ArithFastMathInterface op) {
-    // Front ends give a cast no flags.
-    const bool isPlainCast = mlir::isa<mlir::CastOpInterface>(*op) && flagsOf(op) == none;
+    // Front ends give a cast no flags, nor an op that takes a part of a complex number.
+    const llvm::StringRef name = op->getName().getStringRef();
+    const bool takesPart = name == "complex.re" || name == "complex.im";
+    const bool isPlainCast = (mlir::isa<mlir::CastOpInterface>(*op) || takesPart) && flagsOf(op) == none;
     if (!isPlainCast)
       shared = shared.value_or(nnan | ninf | nsz | afn) & flagsOf(op);
   });

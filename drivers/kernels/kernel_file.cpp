@@ -74,7 +74,8 @@ bool hasMathOrFloatArith(FuncOp function) {
   const auto computes = [](mlir::Operation *op) {
     const std::string name = op->getName().getStringRef().str();
     const bool isFloatArith = name.starts_with("arith.") && (name.ends_with('f') || mentions(name, "fp"));
-    return name.starts_with("math.") || isFloatArith ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+    return name.starts_with("math.") || name.starts_with("complex.") || isFloatArith ? mlir::WalkResult::interrupt()
+                                                                                     : mlir::WalkResult::advance();
   };
   return function.walk(computes).wasInterrupted();
 }

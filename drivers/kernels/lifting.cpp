@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "drivers/compile/finishing.h"
+#include "drivers/kernels/complex_parts.h"
 #include "drivers/kernels/element_check.h"
 #include "drivers/kernels/ports.h"
 
@@ -87,6 +88,7 @@ Lifted lift(Compiler &compiler, Context &context, Toolchain &toolchain, const Li
   lifted.signature = signatureOf(lifted.element.function);
   checkElement(compiler, std::move(whole), lifted.element.clone(),
                {.output = lifting.output, .operands = lifted.operands}, lifted.isAligned);
+  passPartsApart(lifted.element.function);
   return lifted;
 }
 

@@ -11,7 +11,7 @@ namespace ulpscope {
 namespace {
 
 Port portOf(mlir::Type type) {
-  Port port{.format = formatOf(type)};
+  Port port{.format = partFormatOf(type), .isComplex = holdsComplex(type)};
   llvm::raw_string_ostream(port.type) << type;
   if (mlir::isa<mlir::VectorType>(type))
     port.kind = Port::Kind::Vector;
@@ -30,7 +30,7 @@ bool isPlainlyLaidOut(mlir::Type type) {
   const auto shaped = mlir::dyn_cast<mlir::ShapedType>(type);
   if (vector)
     return !vector.isScalable() && std::cmp_less_equal(vector.getNumElements(), limits::vectorLanes);
-  return formatOf(type) != nullptr && (!shaped || shaped.hasRank()) && (!memref || memref.getLayout().isIdentity());
+  return partFormatOf(type) != nullptr && (!shaped || shaped.hasRank()) && (!memref || memref.getLayout().isIdentity());
 }
 
 /// The size that another port of this rank has there, or else an odd one, so that a vectorised loop has a remainder.
@@ -75,11 +75,13 @@ WrittenKernel describePorts(mlir::func::FuncOp function, std::optional<unsigned>
 
 Signature signatureOf(mlir::func::FuncOp function) {
   const std::string place = placeOf(function.getLoc());
-  if (function.getNumArguments() == 0 || function.getNumArguments() > maxOperands)
-    throw UserError("{}: a kernel has one to {} operands, and this has {}; make the others constants", place,
-                    maxOperands, function.getNumArguments());
+  const size_t operands = function.getNumArguments() + llvm::count_if(function.getArgumentTypes(), holdsComplex);
+  if (operands == 0 || operands > maxOperands)
+    throw UserError("{}: a kernel has one to {} operands{}, and this has {}; make the others constants", place,
+                    maxOperands, operands == function.getNumArguments() ? "" : ", where a complex one counts twice",
+                    operands);
   const auto checked = [&](mlir::Type type, bool isResult) {
-    const Format *format = formatOf(type);
+    const Format *format = partFormatOf(type);
     if (format != nullptr && (isResult || !format->isBoolean()))
       return format;
     std::string text;
@@ -87,9 +89,10 @@ Signature signatureOf(mlir::func::FuncOp function) {
     throw UserError("{}: a kernel's {} cannot be {}; see `ulpscope list types`", place, isResult ? "result" : "operand",
                     text);
   };
-  Signature signature{.result = checked(function.getResultTypes()[0], true)};
+  const mlir::Type result = function.getResultTypes()[0];
+  Signature signature{.result = checked(result, true), .givesComplex = holdsComplex(result)};
   for (const mlir::Type type : function.getArgumentTypes())
-    signature.operands.push_back(checked(type, false));
+    signature.addOperand(*checked(type, false), holdsComplex(type));
   return signature;
 }
 

@@ -4,6 +4,7 @@
 #include "drivers/kernels/stablehlo.h"
 #include "drivers/toolchain/context.h"
 #include "drivers/toolchain/ir_facts.h"
+#include "oracles/ops/complex_ops.h"
 #include "oracles/ops/step_ops.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
@@ -13,6 +14,8 @@ namespace ulpscope {
 namespace {
 
 using Kind = Step::Kind;
+/// Of steps. A complex value has two.
+using Places = std::vector<size_t>;
 
 Promises promisesOf(mlir::Operation *op) {
   using mlir::arith::FastMathFlags;
@@ -80,24 +83,84 @@ public:
     return nullptr;
   }
 
-  void add(mlir::Value value, Step step, const llvm::SmallVector<mlir::Value> &operands = {}) {
-    for (const mlir::Value operand : operands)
-      step.operands.push_back(places.at(operand));
-    places[value] = program.size();
+  /// As the next part of `value`.
+  void add(mlir::Value value, Step step, Places operands = {}) {
+    places[value].push_back(append(std::move(step), std::move(operands)));
+  }
+
+  size_t append(Step step, Places operands) {
+    step.operands = std::move(operands);
     program.push_back(std::move(step));
+    return program.size() - 1;
+  }
+
+  /// With both parts of each complex one.
+  Places placesOf(mlir::ValueRange values) const {
+    Places all;
+    for (const mlir::Value value : values)
+      llvm::append_range(all, places.at(value));
+    return all;
   }
 
   Program program;
 
 private:
   mlir::Operation *readStep(mlir::Operation &op) {
+    if (op.getName().getDialectNamespace() == "complex")
+      return readComplex(op) ? nullptr : &op;
+    if (mlir::isa<mlir::arith::SelectOp>(op) && holdsComplex(op.getResultTypes()[0]))
+      return addChoice(op.getResult(0), op.getOperand(0), op.getOperand(1), op.getOperand(2)) ? nullptr : &op;
     for (const mlir::OpResult result : op.getResults()) {
       const std::optional<Step> step = stepFor(result);
       if (!step)
         return &op;
-      add(result, *step, op.getOperands());
+      add(result, *step, placesOf(op.getOperands()));
     }
     return nullptr;
+  }
+
+  /// False if it has no meaning.
+  bool readComplex(mlir::Operation &op) {
+    const std::string name = op.getName().stripDialect().str();
+    const mlir::Value result = op.getResult(0);
+    const Format *type = partFormatOf(result.getType());
+    const Places x = placesOf(op.getOperands());
+    const Op *row = complexOpNamed(op.getName().getStringRef());
+    if (type == nullptr)
+      return false;
+    if (name == "create") {
+      places[result] = x;
+    } else if (name == "re" || name == "im") {
+      places[result] = {x[name == "re" ? 0 : 1]};
+    } else if (name == "constant") {
+      for (const mlir::Attribute part : op.getAttrOfType<mlir::ArrayAttr>("value"))
+        add(result, {.kind = Kind::Constant, .type = type, .constant = splatBits(part).value_or(0)});
+    } else if (name == "eq" || name == "neq") {
+      addEquality(result, x, name == "eq");
+    } else if (row != nullptr) {
+      for (size_t part = 0; part < row->complex->parts.size(); ++part)
+        add(result, {.op = stepOpNamed(stepNameOf(*row->complex, part)), .type = type, .promises = promisesOf(&op)}, x);
+    }
+    return places.contains(result);
+  }
+
+  void addEquality(mlir::Value result, const Places &x, bool asksForEqual) {
+    const Step comparison{.kind = Kind::Comparison,
+                          .type = &booleanFormat(),
+                          .predicate = asksForEqual ? Predicate::Equal : Predicate::UnorderedOrUnequal};
+    const size_t ofReals = append(comparison, {x[0], x[2]});
+    const size_t ofImaginaries = append(comparison, {x[1], x[3]});
+    add(result, {.kind = Kind::Selection, .type = &booleanFormat()},
+        asksForEqual ? Places{ofReals, ofImaginaries, ofReals} : Places{ofReals, ofReals, ofImaginaries});
+  }
+
+  /// False for a type that has no format.
+  bool addChoice(mlir::Value result, mlir::Value condition, mlir::Value ifTrue, mlir::Value ifFalse) {
+    const Format *type = partFormatOf(result.getType());
+    for (size_t part = 0; part < places.at(ifTrue).size(); ++part)
+      add(result, {.kind = Kind::Selection, .type = type},
+          {places.at(condition)[0], places.at(ifTrue)[part], places.at(ifFalse)[part]});
+    return type != nullptr;
   }
 
   /// As a selection between both sides.
@@ -109,12 +172,13 @@ private:
       const auto side = [&](unsigned region) {
         return op.getRegion(region).front().getTerminator()->getOperand(result.getResultNumber());
       };
-      add(result, {.kind = Kind::Selection, .type = formatOf(result.getType())}, {op.getOperand(0), side(0), side(1)});
+      if (!addChoice(result, op.getOperand(0), side(0), side(1)))
+        return &op;
     }
     return nullptr;
   }
 
-  llvm::DenseMap<mlir::Value, size_t> places;
+  llvm::DenseMap<mlir::Value, Places> places;
 };
 
 } // namespace
@@ -131,8 +195,8 @@ void readProgram(mlir::func::FuncOp function, UserKernel &kernel) {
                                   meant ? meant.str() : op->getName().getStringRef().str());
     return;
   }
-  const mlir::Value result = body.getTerminator()->getOperand(0);
-  reader.add(result, {.kind = Kind::Copy, .type = formatOf(result.getType())}, {result});
+  for (const mlir::Value result : body.getTerminator()->getOperands())
+    reader.append({.kind = Kind::Copy, .type = formatOf(result.getType())}, reader.placesOf(result));
   kernel.program = reader.program;
 }
 

@@ -7,7 +7,7 @@
 
 namespace ulpscope {
 
-/// Fills in `program`, or else `obstacle`.
+/// Fills in `program`, or else `obstacle`. The function takes and gives the parts of complex values apart.
 void readProgram(mlir::func::FuncOp function, UserKernel &kernel);
 
 } // namespace ulpscope

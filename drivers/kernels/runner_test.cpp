@@ -48,7 +48,7 @@ bool isComputation(mlir::Operation *op) {
   if (op == nullptr || op->getNumOperands() == 0)
     return false;
   const std::string dialect = op->getName().getDialectNamespace().str();
-  return contains(std::array{"arith", "math", "tosa"}, dialect) || isCalled(op, "func.call") ||
+  return contains(std::array{"arith", "complex", "math", "tosa"}, dialect) || isCalled(op, "func.call") ||
          isCalled(op, "vector.broadcast");
 }
 

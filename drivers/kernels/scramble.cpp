@@ -1,9 +1,11 @@
 #include "drivers/kernels/scramble.h"
 
 #include "drivers/kernels/op_kinds.h"
+#include "drivers/toolchain/ir_facts.h"
 
 #include <llvm/Support/xxhash.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Complex/IR/Complex.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
@@ -19,7 +21,9 @@ using mlir::Value;
 
 bool holdsFloats(Type type) { return mlir::isa<mlir::FloatType>(mlir::getElementTypeOrSelf(type)); }
 bool holdsIndices(Type type) { return mlir::getElementTypeOrSelf(type).isIndex(); }
-bool holdsNoNumbers(Type type) { return !mlir::getElementTypeOrSelf(type).isSignlessIntOrIndexOrFloat(); }
+bool holdsNoNumbers(Type type) {
+  return !mlir::getElementTypeOrSelf(type).isSignlessIntOrIndexOrFloat() && !holdsComplex(type);
+}
 
 /// With the values that its regions take from outside.
 llvm::SmallVector<Value> inputsOf(Operation *op) {
@@ -60,7 +64,7 @@ private:
     if (name == "cf.assert" || name == "vector.print")
       observing.push_back(op);
     const auto isSize = [&](Value value) { return sizes.contains(value); };
-    const bool isOfElements = hasType(op, holdsFloats) || name.starts_with("math.");
+    const bool isOfElements = hasType(op, holdsFloats) || hasType(op, holdsComplex) || name.starts_with("math.");
     if (name.ends_with(".dim") || (!isOfElements && llvm::any_of(op->getOperands(), isSize))) {
       sizes.insert_range(op->getResults());
     } else if ((isOfElements || !hasType(op, holdsIndices)) && computes(op)) {
@@ -89,10 +93,16 @@ public:
       : builder(builder), place(place), result(result), word(integers(64)) {}
 
   Value hash(uint64_t key, mlir::ValueRange inputs) {
+    if (const auto complex = mlir::dyn_cast<mlir::ComplexType>(result)) {
+      Hasher part(builder, place, complex.getElementType());
+      const Value real = part.hash(key, inputs);
+      const Value imaginary = part.hash(~key, inputs);
+      return mlir::complex::CreateOp::create(builder, place, result, real, imaginary);
+    }
     // Odd, so that the product loses nothing.
     constexpr uint64_t spread = 0x9e3779b97f4a7c15;
     Value state = constant(key);
-    for (const Value input : inputs) {
+    for (const Value input : partsOf(inputs)) {
       state = arith::XOrIOp::create(builder, place, state, wordOf(input));
       state = arith::MulIOp::create(builder, place, state, constant(spread));
       const Value upperHalf = arith::ShRUIOp::create(builder, place, state, constant(32));
@@ -106,6 +116,19 @@ public:
 
 private:
   static unsigned widthOf(Type type) { return mlir::getElementTypeOrSelf(type).getIntOrFloatBitWidth(); }
+
+  llvm::SmallVector<Value> partsOf(mlir::ValueRange values) {
+    llvm::SmallVector<Value> parts;
+    for (const Value value : values) {
+      if (holdsComplex(value.getType())) {
+        parts.push_back(mlir::complex::ReOp::create(builder, place, value));
+        parts.push_back(mlir::complex::ImOp::create(builder, place, value));
+      } else {
+        parts.push_back(value);
+      }
+    }
+    return parts;
+  }
 
   Type integers(unsigned width) {
     const Type integer = builder.getIntegerType(width);
@@ -162,7 +185,9 @@ Value scrambled(mlir::OpBuilder &builder, mlir::OpResult result) {
 } // namespace
 
 void scramble(mlir::ModuleOp module) {
-  module.getContext()->loadDialect<arith::ArithDialect, mlir::linalg::LinalgDialect, mlir::tensor::TensorDialect>();
+  module.getContext()
+      ->loadDialect<arith::ArithDialect, mlir::complex::ComplexDialect, mlir::linalg::LinalgDialect,
+                    mlir::tensor::TensorDialect>();
   const Finder found(module);
   for (Operation *op : found.observing)
     op->erase();

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "drivers/compile/kernel_callers.h"
 #include "drivers/compile/kernel_source.h"
+#include "drivers/kernels/complex_parts.h"
 #include "drivers/kernels/element_check.h"
 #include "drivers/kernels/fastmath.h"
 #include "drivers/kernels/lifting.h"
@@ -13,6 +14,7 @@
 #include "drivers/kernels/program_reader.h"
 #include "drivers/kernels/runner_test.h"
 #include "drivers/kernels/stablehlo.h"
+#include "drivers/toolchain/ir_facts.h"
 
 #include <numeric>
 
@@ -55,6 +57,8 @@ std::optional<std::vector<int>> plainShapeOf(FuncOp function) {
   return isShared ? shape : std::nullopt;
 }
 
+bool usesComplex(mlir::ModuleOp module) { return std::ranges::any_of(usesIn(module), &OpUse::computesComplex); }
+
 UserError refusalOf(const std::string &obstacle) {
   return UserError("{}. A kernel computes each element from the operands' elements alone: give that part as a function",
                    obstacle);
@@ -95,6 +99,8 @@ private:
       kernel.obstacle = describe(obstacle);
     }
     kernel.sharedFastmath = sharedFastmathOf(*original.module);
+    kernel.usesComplex = usesComplex(*original.module);
+    passPartsApart(original.function);
     original.rename(shape.size() > 1 ? WrittenKernel::name : "kernel");
     kernel.source = functionsOf(*original.module);
     if (shape.size() <= 1)
@@ -113,10 +119,11 @@ private:
     const ElementFunction element = elementOf(copy.function, {});
     copy.function = element.function;
     if (!isScalarCode(*original.module)) {
-      Lifting asWritten{.operands = std::vector<unsigned>(kernel.signature.arity())};
+      Lifting asWritten{.operands = std::vector<unsigned>(original.function.getNumArguments())};
       std::iota(asWritten.operands.begin(), asWritten.operands.end(), 0);
       checkElement(compiler, original.clone(), copy.clone(), asWritten, element.isAligned);
     }
+    passPartsApart(copy.function);
     readProgram(copy.function, kernel);
   }
 
@@ -127,13 +134,14 @@ private:
     Lifted lifted = liftOrRefuse();
     kernel.lifting.operands = lifted.operands;
     for (size_t operand = 0; operand < lifted.operands.size(); ++operand)
-      ports[lifted.operands[operand]].operand = operand;
+      ports[lifted.operands[operand]].operand = lifted.signature.wholeOperands()[operand].place;
     const mlir::ModuleOp module = *lifted.element.module;
     addFastmath(module, fastmath);
     kernel.signature = lifted.signature;
     kernel.source = functionsOf(module);
     kernel.placedSource = functionsOf(module, printedWithPlaces);
     kernel.sharedFastmath = sharedFastmathOf(module);
+    kernel.usesComplex = usesComplex(module);
     kernel.addedPasses = kernel.lifting.passes;
     kernel.addedPasses.emplace_back(own::element);
     readProgram(lifted.element.function, kernel);
@@ -204,6 +212,7 @@ std::vector<UserKernel> kernelsIn(const std::string &text, Compiler &compiler, c
   OwnedFunction owned = findFunction(context, text, file.path, file.function);
   context.get()->getOrLoadDialect("math");
   context.get()->getOrLoadDialect("arith");
+  context.get()->getOrLoadDialect("complex");
   OwnValues ownValues = valuesInCalls(owned);
   const bool isRunner = isRunnerTest(owned.function);
   if (isRunner)
@@ -266,6 +275,7 @@ std::string elementSourceIn(Compiler &compiler, Toolchain &toolchain, const Cell
   context.get()->allowUnregisteredDialects();
   context.get()->getOrLoadDialect("math");
   context.get()->getOrLoadDialect("arith");
+  context.get()->getOrLoadDialect("complex");
   const Lifting &lifting = cell.code.kernel().lifting;
   const std::string maker = fmt::format("after {} of {}", joined(lifting.passes, ","), toolchain.program());
   try {

@@ -63,7 +63,7 @@ void expectAgreement(Compiler &compiler, const Cell &cell, uint64_t seed) {
     Input input{};
     for (size_t i = 0; isAligned && i < operands.size(); ++i)
       input[i] = operands[i].at(place);
-    const Bits got = result.at(place);
+    const Bits got = result.at(place).real;
     ASSERT_TRUE(isAligned ? got == reference.expect(input).want : possible.contains(got)) << "element " << place;
   }
 }
