@@ -91,6 +91,13 @@ int perform(const Arguments &arguments) {
       !sides[1].common.code.isOutside())
     throw UserError("--symbol, --command and --results give the code of the lowering {0}, and neither side is {0}",
                     externalLowering().name);
+  const auto isOnNeitherSide = [&](auto Code::*option) {
+    const auto isUnset = [&](const Selection &side) { return side.common.code.*option == Code().*option; };
+    return !isUnset(request.selection) && std::ranges::all_of(sides, isUnset);
+  };
+  if (isOnNeitherSide(&Code::complexRange) || isOnNeitherSide(&Code::expandsComplex))
+    throw UserError("neither side takes {}",
+                    isOnNeitherSide(&Code::complexRange) ? "--complex-range" : "--expand-complex");
   if (request.inputs.kind == InputKind::Search)
     throw UserError("diff needs the same inputs for both sides, and a search chooses its own");
   const Pairs paired = pairedCells(sides);

@@ -19,7 +19,7 @@ int perform(const Arguments &arguments) {
   std::string text;
   Json json = answerJson(answer);
   for (const Cell &cell : question.cells) {
-    if (cell == answer.evaluation.cell)
+    if (cell == answer.evaluation.cell || cell.part() == Part::Norm)
       continue;
     const Explanation other = workbench.explain(cell, question.values);
     text += explanationText(other) + "\n";

@@ -117,7 +117,7 @@ Command fuzzCommand() {
   const Flags own{{"seconds", "N", "go on for this long; by default each cell is tried once in each shape"},
                   {"trials", "N", "stop after this many trials, each of one cell in one shape"},
                   {"samples", "N", "samples, and mutations of each operand, in a trial (4096)"},
-                  {"max-ulp", "N", "also report an error above this"},
+                  {"max-ulp", "N", "also report an error above this; for a complex op, by default half of its bits"},
                   {"out", "DIR", "where reproducers and inputs.txt go (findings)"}};
   return {.name = "fuzz",
           .summary = "Hunt gross faults at odd inputs and shapes; by default in the classification ops",

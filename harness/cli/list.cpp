@@ -3,6 +3,7 @@
 #include "drivers/lowerings.h"
 #include "harness/cli/output.h"
 #include "harness/plan/environment.h"
+#include "oracles/ops/complex_ops.h"
 #include "oracles/ops/named_functions.h"
 #include "reports/files/table.h"
 #include "reports/store/store.h"
@@ -13,12 +14,13 @@ namespace {
 Table ops(const Arguments & /*arguments*/) {
   Table table({"op", "operands", "kind", "dialect", "definition"});
   // By `Op::Shape`.
-  constexpr std::array kinds{
-      "float",    "float and integer", "classification",   "integer",           "narrowing",
-      "widening", "float to integer",  "integer to float", "narrowing, scaled", "widening, scaled"};
+  constexpr std::array kinds{"float",           "float and integer",   "classification",   "integer",
+                             "complex",         "complex and integer", "complex to float", "narrowing",
+                             "widening",        "float to integer",    "integer to float", "narrowing, scaled",
+                             "widening, scaled"};
   for (const std::string &name : opNames()) {
     const Op &op = findOp(name);
-    table.add({name, std::to_string(op.arity),
+    table.add({name, std::to_string(op.wholeArity()),
                op.isNamedFunction() ? "named function" : kinds.at(static_cast<size_t>(op.shape)), op.dialect,
                op.definition});
   }
@@ -32,6 +34,9 @@ Table functions(const Arguments & /*arguments*/) {
     table.add({op.name + (op.arity == 1 ? "(x)" : "(x, y)"), op.definition,
                op.domain ? fmt::format("{} <= {} <= {}", op.domain->low, last, op.domain->high) : ""});
   }
+  for (const Op &op : complexOps())
+    if (op.isNamedFunction())
+      table.add({op.name + "(z)", op.definition, ""});
   return table;
 }
 

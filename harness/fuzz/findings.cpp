@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "harness/inspect/workbench.h"
+#include "oracles/reference/norm.h"
 #include "reports/views/summary.h"
 
 namespace ulpscope {
@@ -11,10 +12,11 @@ std::string describe(const FaultGroup &group) {
   const auto &[cell, fault, types] = group;
   std::string text = firstLine(fault.reason);
   if (fault.hasWant())
-    text = witnessText(cell.signature, {fault.input(), fault.got, fault.want});
+    text = witnessText(cell.signature, {fault.input(), fault.got, fault.want, fault.other});
   else if (fault.hasResult())
-    text = unjudgedText(cell.signature, {fault.input(), fault.got}) + "; " + poisonText;
-  if (fault.kind == Fault::Kind::Wrong && !fault.cause.empty())
+    text = unjudgedText(cell.signature, {.input = fault.input(), .got = fault.got, .other = fault.other}) + "; " +
+           poisonText;
+  if ((fault.kind == Fault::Kind::Wrong || fault.kind == Fault::Kind::Ulp) && !fault.cause.empty())
     text += "; " + fault.cause;
   std::vector<std::string> others;
   others.reserve(fault.others.size());
@@ -50,9 +52,9 @@ Finding findingOf(const FaultGroup &group) {
                   .laws = fault.laws,
                   .lane = fault.lane};
   if (fault.hasResult())
-    finding.got = valueText(*cell.signature.result, fault.got);
+    finding.got = gotText(*cell.signature.result, fault.got, fault.other);
   if (fault.hasWant())
-    finding.want = valueText(*cell.signature.result, fault.want);
+    finding.want = wantText(*cell.signature.result, fault.want, fault.other);
   for (const Input &lane : fault.lanes)
     finding.lanes.push_back(operandTexts(cell.signature, lane));
   finding.command = cell.command("eval", finding.operands);
@@ -101,7 +103,7 @@ std::vector<Finding> saveFindings(const std::vector<FaultGroup> &groups, const F
     Finding &finding = findings.emplace_back(findingOf(group));
     inputs += inputsText(finding);
     const std::filesystem::path file = folder.fileFor(fileStemOf(group), ".mlir");
-    const std::optional<double> bound = fault.kind == Fault::Kind::Ulp ? maxUlp : std::nullopt;
+    const std::optional<double> bound = fault.kind == Fault::Kind::Ulp ? limitFor(group.cell, maxUlp) : std::nullopt;
     if (group.cell.code.isOutside() || fault.kind == Fault::Kind::Poison)
       continue;
     try {

@@ -12,7 +12,7 @@
 namespace ulpscope {
 
 // NOLINTBEGIN(misc-use-internal-linkage): cereal looks in the namespace of each type.
-ULPSCOPE_MESSAGE(Fault, kind, special, cause, shape, batch, lanes, lane, got, want, laws, reason, others)
+ULPSCOPE_MESSAGE(Fault, kind, special, cause, shape, batch, lanes, lane, got, want, other, laws, reason, others)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -32,6 +32,8 @@ std::vector<Shape> shapesFor(const std::vector<Cell> &cells) {
             {.batch = 1024}, {.batch = 32769}, {.batch = 1 << 20}};
   if (!code.is<Code::BareOp>() || !code.vector.empty())
     return {{code.vector, batch}};
+  if (std::ranges::all_of(cells, [](const Cell &cell) { return cell.signature.hasComplex(); }))
+    return {{}};
   // They have thousands of cells.
   if (std::ranges::none_of(cells, [](const Cell &cell) { return findOp(cell.meaning.op).isMath(); }))
     return {{}, {{4}}, {{2, 3}}};
@@ -51,7 +53,7 @@ auto plainness(const Cell &cell, const Fault &example) {
 }
 
 Fault crashOf(const Cell &cell, const Outcome &outcome) {
-  const std::vector<std::string> values(cell.signature.arity() - cell.code.constants.size(), "1");
+  const std::vector<std::string> values(cell.signature.wholeOperands().size() - cell.code.constants.size(), "1");
   return {.kind = Fault::Kind::Crash,
           .shape = cell.code.vector,
           .batch = cell.code.as<Code::Command>().batch,
@@ -62,6 +64,8 @@ Fault crashOf(const Cell &cell, const Outcome &outcome) {
 /// Whether the cell's target has vectors of its shape.
 bool hasShape(const Cell &cell) {
   const std::span<const size_t> lengths = findLowering(cell.code.lowering).backend->vectorLengths;
+  if (cell.signature.hasComplex())
+    return false;
   return lengths.empty() || (cell.code.vector.size() == 1 && contains(lengths, cell.code.lanes()));
 }
 
@@ -91,13 +95,24 @@ public:
     std::vector<FaultGroup> all;
     // A law that breaks because another op is wrong is that op's finding, if it has one.
     for (const auto &[key, group] : groups)
-      if (group.example.kind != Fault::Kind::Law || !misclassifies(group.cell))
+      if ((group.example.kind != Fault::Kind::Law || !misclassifies(group.cell)) && !isToldByPart(key, group))
         all.push_back(group);
     return all;
   }
 
 private:
   using Key = std::array<std::string, 6>;
+
+  /// A norm has a special mismatch, or crashes, only where a part does.
+  bool isToldByPart(Key key, const FaultGroup &group) const {
+    const auto hasIt = [&](Part part) {
+      key[0] = group.cell.entry(part).opLabel();
+      return groups.contains(key);
+    };
+    const Part own = group.cell.part();
+    const bool isOfCode = !group.example.hasResult() && own == Part::Imaginary;
+    return (isOfCode && hasIt(Part::Real)) || (own == Part::Norm && (hasIt(Part::Real) || hasIt(Part::Imaginary)));
+  }
 
   /// Whether this cell's lowering and device give a wrong result for any classification op.
   bool misclassifies(const Cell &cell) const {

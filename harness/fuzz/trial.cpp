@@ -9,7 +9,7 @@
 namespace ulpscope {
 namespace {
 
-using Results = std::vector<std::optional<Bits>>;
+using Results = std::vector<std::optional<Number>>;
 
 /// Edge cases, structural values and mutated samples, shuffled over the lanes; or a file's inputs as they stand.
 std::vector<Input> trialInputs(const Cell &cell, uint64_t round, InputRequest request) {
@@ -54,6 +54,13 @@ std::string misroundingOf(const Format &format, const Expected &expected, Bits g
   return isTie ? "misrounded tie" : "";
 }
 
+/// Tells apart the ways in which a part of a complex result is lost.
+std::string lossOf(const Format &format, Bits got, Bits want) {
+  if (format.isZero(got) || format.isZero(want))
+    return format.isZero(got) ? "zero for a number" : "a number for zero";
+  return format.isNegative(got) != format.isNegative(want) ? "wrong sign" : "lost bits";
+}
+
 class Trial {
 public:
   Trial(const Cell &cell, const TrialSettings &settings, bool others, Workspace &workspace)
@@ -73,15 +80,15 @@ public:
     const Results results = resultsFor(cell, inputs);
     const Results scalars = comparesShapes() ? resultsFor(scalar, inputs) : Results(inputs.size());
     const std::vector<std::vector<std::string>> laws = brokenLaws(inputs, results);
-    std::vector<Expected> expected(inputs.size());
-    reference.expect(inputs, expected);
+    workspace.activity.enter("judging results");
+    const std::vector<Attempt> attempts = attemptsAt(reference, inputs, results);
     std::map<std::string, Fault> simplest;
     std::map<std::string, std::vector<Input>> alike;
     for (size_t i = 0; i < inputs.size(); ++i) {
-      Fault found = faultAt(inputs[i], expected[i], results[i], scalars[i]);
-      if (found.kind == Fault::Kind::None && !laws[i].empty() && !expected[i].skipped)
-        found = {
-            .kind = Fault::Kind::Law, .cause = laws[i][0], .got = results[i].value_or(0), .want = expected[i].want};
+      const auto &[got, expected] = attempts[i];
+      Fault found = results[i] ? faultAt(inputs[i], attempts[i], scalars[i]) : Fault();
+      if (found.kind == Fault::Kind::None && !laws[i].empty() && !expected.skipped)
+        found = {.kind = Fault::Kind::Law, .cause = laws[i][0], .got = got, .want = expected.want};
       if (found.kind == Fault::Kind::Wrong && reference.op().isConversion())
         alike[found.cause].push_back(inputs[i]);
       const auto known = simplest.find(found.name() + found.cause);
@@ -145,19 +152,21 @@ private:
     const std::array kinds{sibling("isnan"), sibling("isinf"), sibling("isfinite"), sibling("isnormal")};
     for (size_t i = 0; i < inputs.size(); ++i) {
       const auto answering = [&](Bits answer) {
-        return std::count_if(kinds.begin(), kinds.end() - 1, [&](const Results &kind) { return kind[i] == answer; });
+        return std::count_if(kinds.begin(), kinds.end() - 1,
+                             [&](const Results &kind) { return kind[i] == Number{answer}; });
       };
       if (own[i] && flipped[i] && own[i] != flipped[i])
         broken[i].emplace_back("the sign does not matter");
       if (cell.meaning.op != "isnormal" && (answering(1) > 1 || answering(0) == 3))
         broken[i].emplace_back("exactly one of NaN, infinite and finite holds");
-      if (cell.meaning.op == "isnormal" && kinds[3][i] == 1 && kinds[2][i] == 0)
+      if (cell.meaning.op == "isnormal" && kinds[3][i] == Number{1} && kinds[2][i] == Number{0})
         broken[i].emplace_back("normal implies finite");
     }
     return broken;
   }
 
-  Fault faultAt(const Input &input, Expected expected, std::optional<Bits> result, std::optional<Bits> scalarResult) {
+  Fault faultAt(const Input &input, Attempt attempt, std::optional<Number> scalarResult) {
+    auto &[result, expected] = attempt;
     const Format &format = *signature.result;
     bool anyZero = false;
     bool ordinary = true;
@@ -168,17 +177,17 @@ private:
     }
     const char *operands = ordinary ? "ordinary operands" : "special operands";
     const bool zerosAlike = cell.code.hasFastmath("nsz");
-    if (result)
-      expected = reference.decideFor(input, expected, *result);
-    if (result && expected.undecided)
-      return {.kind = Fault::Kind::Undecided, .got = canonical(format, *result)};
-    if (result && expected.isPoison)
-      return {.kind = Fault::Kind::Poison, .cause = operands, .got = canonical(format, *result)};
-    if (!result || expected.skipped || (zerosAlike && anyZero && format.isFloat()))
+    expected = reference.decideFor(input, expected, result);
+    if (expected.undecided)
+      return {.kind = Fault::Kind::Undecided, .got = canonical(format, result), .other = expected.other};
+    if (expected.isPoison)
+      return {
+          .kind = Fault::Kind::Poison, .cause = operands, .got = canonical(format, result), .other = expected.other};
+    if (expected.skipped || (zerosAlike && anyZero && format.isFloat()))
       return {};
     workspace.activity.beat();
-    Fault found{.got = canonical(format, *result), .want = canonical(format, expected.want)};
-    if (const auto special = specialMismatch(format, *result, expected.want)) {
+    Fault found{.got = canonical(format, result), .want = canonical(format, expected.want), .other = expected.other};
+    if (const auto special = specialMismatch(format, result, expected.want)) {
       if (zerosAlike && special == Special::ZeroSign)
         return {};
       found.kind = Fault::Kind::Special;
@@ -188,15 +197,21 @@ private:
                (reference.op().isExact || reference.op().isCorrectlyRounded || !format.isFloat())) {
       found.kind = Fault::Kind::Wrong;
       found.cause = reference.op().isCorrectlyRounded ? misroundingOf(format, expected, found.got) : "";
-    } else if (found.got != found.want && settings.maxUlp &&
-               reference.figure(input, expected, *result) > *settings.maxUlp) {
+    } else if (found.got != found.want && isOverLimit(input, expected, result)) {
       found.kind = Fault::Kind::Ulp;
-    } else if (scalarResult && canonical(format, *scalarResult) != found.got &&
-               faultAt(input, expected, scalarResult, {}).kind == Fault::Kind::None) {
+      found.cause =
+          cell.part() == Part::Real || cell.part() == Part::Imaginary ? lossOf(format, found.got, found.want) : "";
+    } else if (scalarResult && canonical(format, scalarResult->real) != found.got &&
+               faultAt(input, {scalarResult->real, expected}, {}).kind == Fault::Kind::None) {
       // Where the scalar kernel is at fault, its own trial says so.
       found.kind = Fault::Kind::Shape;
     }
     return found;
+  }
+
+  bool isOverLimit(const Input &input, Expected &expected, Bits got) {
+    return limit && figureBounds(*signature.result, expected, got).high > *limit &&
+           reference.figure(input, expected, got) > *limit;
   }
 
   bool simpler(const Input &a, const Input &b) const {
@@ -221,14 +236,16 @@ private:
   /// Takes `changed` for `found` if it shows the same fault.
   bool tryInstead(Fault &found, Fault changed) {
     const Input input = changed.lanes[changed.lane];
-    const Expected expected = reference.expect(input);
-    const Fault now =
-        faultAt(input, expected, resultsFor(changed.shape.empty() ? scalar : cell, changed.lanes)[changed.lane],
-                found.kind == Fault::Kind::Shape ? resultsFor(scalar, {&input, 1})[0] : std::nullopt);
+    const std::optional<Number> result = resultsFor(changed.shape.empty() ? scalar : cell, changed.lanes)[changed.lane];
+    if (!result)
+      return false;
+    const Fault now = faultAt(input, reference.attempt(input, *result),
+                              found.kind == Fault::Kind::Shape ? resultsFor(scalar, {&input, 1})[0] : std::nullopt);
     if (now.name() != found.name() || now.cause != found.cause)
       return false;
     changed.got = now.got;
     changed.want = now.want;
+    changed.other = now.other;
     found = changed;
     return true;
   }
@@ -238,7 +255,7 @@ private:
     for (const Bits value : simplerValues(type, found.lanes[lane][operand])) {
       Fault changed = found;
       changed.lanes[lane][operand] = value;
-      if (bounds[operand].contains(type, value) && !cell.code.constants.contains(operand) && tryInstead(found, changed))
+      if (bounds[operand].contains(type, value) && !constants.contains(operand) && tryInstead(found, changed))
         return true;
     }
     return false;
@@ -271,6 +288,8 @@ private:
   const Signature &signature;
   Cell scalar;
   std::vector<Range> bounds;
+  std::map<size_t, std::string> constants = constantsByPlace(cell.signature, cell.code.constants);
+  std::optional<double> limit = limitFor(cell, settings.maxUlp);
 };
 
 } // namespace
@@ -278,6 +297,13 @@ private:
 std::string Fault::name() const {
   constexpr std::array names{"", "crash", "", "wrong", "ulp", "shape", "law", "undecided", "unlowered", "poison"};
   return kind == Kind::Special ? specialName(special) : names.at(static_cast<size_t>(kind));
+}
+
+std::optional<double> limitFor(const Cell &cell, std::optional<double> maxUlp) {
+  const Op *op = opNamed(cell.meaning.op);
+  if (maxUlp || op == nullptr || !op->isComplex())
+    return maxUlp;
+  return powerOfTwo(cell.signature.result->precision / 2);
 }
 
 std::vector<Fault> runTrial(const Cell &cell, uint64_t round, const TrialSettings &settings, bool others,

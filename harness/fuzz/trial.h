@@ -23,6 +23,7 @@ struct Fault {
   size_t lane = 0;
   Bits got = 0;
   Bits want = 0;
+  OtherPart other;
   /// The laws that the result breaks as well.
   std::vector<std::string> laws;
   /// Of a crash.
@@ -47,6 +48,8 @@ struct TrialSettings {
   std::optional<double> maxUlp;
 };
 
+/// The error above which a result is a finding. Unless one is given, only a complex op has one: half of its bits.
+std::optional<double> limitFor(const Cell &cell, std::optional<double> maxUlp);
 /// In a worker. Without `others`, no second kernel is compiled: neither the scalar one nor those that the laws need.
 std::vector<Fault> runTrial(const Cell &cell, uint64_t round, const TrialSettings &settings, bool others,
                             Workspace &workspace);

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "core/value.h"
+#include "oracles/reference/norm.h"
 #include "reports/views/summary.h"
 
 #include <fmt/format.h>
@@ -14,8 +15,8 @@ using Shift = Change::Shift;
 GateExample exampleOf(const Result &result, const Witness &witness) {
   const std::vector<std::string> operands = operandTexts(result.cell.signature, witness.input);
   return {.operands = operands,
-          .got = valueText(*result.cell.signature.result, witness.got),
-          .want = valueText(*result.cell.signature.result, witness.want),
+          .got = gotText(*result.cell.signature.result, witness.got, witness.other),
+          .want = wantText(*result.cell.signature.result, witness.want, witness.other),
           .description = witnessText(result.cell.signature, witness),
           .command = result.cell.command("eval", operands)};
 }

@@ -110,7 +110,11 @@ Explanation explanationOf(const Evaluation &evaluation, Compiler &compiler) {
   const UsersNames names(cell);
   const Trace trace(recording);
   const std::vector<ShadowStep> shadow = shadowOf(trace);
-  const Cause cause = findCause(trace, shadow, reference, evaluation.input, evaluation.got);
+  // One part alone does not show that the whole is an infinity, of which any may be right.
+  const bool isRightInfinity = cell.signature.givesComplex && evaluation.isJudged() && evaluation.badness() == 0 &&
+                               !format.isFinite(reference.expect(evaluation.input).want);
+  const Cause cause = isRightInfinity ? Cause{.text = "the result is right"}
+                                      : findCause(trace, shadow, reference, evaluation.input, evaluation.got);
 
   Explanation explanation{
       .evaluation = evaluation, .cause = {.kind = cause.kind, .text = cause.text}, .traced = recording.back().bits};

@@ -109,8 +109,9 @@ std::string runnable(const Reproduction &fault, const KernelSource &source, Refe
   std::string value = source.resultName();
   if (takesLiterals(fault.observed.cell)) {
     text = foldingSource(fault.observed.cell, source, {&fault.lanes[fault.lane], 1});
-    body = fmt::format("  %y = func.call @folded() : () -> {}\n", shapedType(foldedShape(fault.observed.cell), format));
-    value = "%y";
+    const std::vector types(source.signature.resultParts(), shapedType(foldedShape(fault.observed.cell), format));
+    body = fmt::format("  %y:{} = func.call @folded() : () -> ({})\n", types.size(), joined(types, ", "));
+    value = fmt::format("%y#{}", source.storedPart());
   } else {
     const bool needsCaller = source.isModule && !fault.observed.cell.code.kernel().written.ports.empty();
     text =

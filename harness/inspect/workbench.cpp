@@ -10,6 +10,8 @@
 #include "harness/workers/workers.h"
 #include "oracles/meaning/kernel_meaning.h"
 
+#include <numbers>
+
 namespace ulpscope {
 
 // NOLINTBEGIN(misc-use-internal-linkage): cereal looks in the namespace of each type.
@@ -17,8 +19,8 @@ ULPSCOPE_MESSAGE(Evaluation, cell, outcome, input, got, verdict, undecided, isPo
 ULPSCOPE_MESSAGE(ExplainedStep, instruction, value, shadow, ulp, matters, source)
 ULPSCOPE_MESSAGE(Cause, kind, step, text)
 ULPSCOPE_MESSAGE(Explanation, evaluation, steps, cause, traced, disagreement)
-ULPSCOPE_MESSAGE(ZoomPoint, witness, verdict)
-ULPSCOPE_MESSAGE(Zoom, cell, outcome, isExhaustive, inputs, points)
+ULPSCOPE_MESSAGE(ZoomPoint, witness, verdict, tile)
+ULPSCOPE_MESSAGE(Zoom, cell, outcome, isExhaustive, inputs, points, parts)
 
 ULPSCOPE_MESSAGE(Coverage, kind, ranges, inputSet, note)
 ULPSCOPE_MESSAGE(Omissions, isPooled, isBrief)
@@ -42,12 +44,12 @@ Evaluation answer(const Evaluate &question, Workspace &workspace) {
   const auto &[cell, lanes, lane] = question;
   const Compiled code = workspace.compiled(cell);
   Reference reference = referenceFor(cell);
-  const std::optional<Bits> got = resultsOf(code.require(), reference, lanes, workspace.activity).at(lane);
-  if (!got)
+  const std::optional<Number> result = resultsOf(code.require(), reference, lanes, workspace.activity).at(lane);
+  if (!result)
     throw CellStop(Status::Unsupported, "the folder declines this input");
-  Expected expected = reference.expect(lanes[lane]);
-  const Verdict verdict = reference.judge(lanes[lane], expected, *got);
-  return {cell, code.outcome, lanes[lane], *got, verdict, expected.undecided, expected.isPoison};
+  auto [got, expected] = reference.attempt(lanes[lane], *result);
+  const Verdict verdict = reference.judge(lanes[lane], expected, got);
+  return {cell, code.outcome, lanes[lane], got, verdict, expected.undecided, expected.isPoison};
 }
 
 struct Explain {
@@ -68,13 +70,11 @@ std::string answer(const Lower &question, Workspace &workspace) { return workspa
 
 struct ZoomInto {
   Cell cell;
-  Range range;
+  Box box;
 };
-ULPSCOPE_MESSAGE(ZoomInto, cell, range)
+ULPSCOPE_MESSAGE(ZoomInto, cell, box)
 
-Zoom answer(const ZoomInto &question, Workspace &workspace) {
-  return zoomInto(question.cell, question.range, workspace);
-}
+Zoom answer(const ZoomInto &question, Workspace &workspace) { return zoomInto(question.cell, question.box, workspace); }
 
 Reproducer answer(const Reproduction &question, Workspace &workspace) {
   return reproducer(question, workspace.compiler);
@@ -132,16 +132,20 @@ public:
 Input inputFor(const Cell &cell, std::vector<std::string> values) {
   const Signature signature = cell.signature;
   const auto &constants = cell.code.constants;
-  if (values.size() + constants.size() == signature.arity())
+  const size_t operands = signature.wholeOperands().size();
+  if (values.size() + constants.size() == operands)
     for (const auto &[index, value] : constants)
       values.insert(values.begin() + static_cast<long>(index), value);
-  if (values.size() != signature.arity())
-    throw UserError("{} takes {} value{}, not {}", cell.meaning.op, signature.arity(),
-                    signature.arity() == 1 ? "" : "s", values.size());
+  if (values.size() != operands)
+    throw UserError("{} takes {}, not {}{}", cell.meaning.op, counted(operands, "value"), values.size(),
+                    signature.complexPlaces != 0 ? "; a complex value is one word, such as -4+0j" : "");
   const Input input = parseOperands(signature, values);
-  for (const auto &[index, value] : constants)
-    if (input[index] != parseValue(*signature.operands[index], value))
+  for (const auto &[index, value] : constants) {
+    std::vector<std::string> asFixed = values;
+    asFixed[index] = value;
+    if (parseOperands(signature, asFixed) != input)
       throw UserError("operand {} is {}, but --constant makes it {}", index, values[index], value);
+  }
   return input;
 }
 
@@ -172,7 +176,16 @@ Listing Workbench::lowered(const Cell &cell) {
   return {.cell = cell, .ir = std::get<std::string>(reply.value)};
 }
 
-Explanation Workbench::explain(const Cell &cell, const std::vector<std::string> &values) {
+Cell Workbench::partAtFault(const Cell &cell, const Input &input) {
+  if (cell.part() != Part::Norm)
+    return cell;
+  const std::vector<Evaluation> parts =
+      evaluate({cell.entry(Part::Real), cell.entry(Part::Imaginary)}, operandTexts(cell.signature, input));
+  return std::ranges::max(parts, {}, &Evaluation::badness).cell;
+}
+
+Explanation Workbench::explain(const Cell &entry, const std::vector<std::string> &values) {
+  const Cell cell = partAtFault(entry, inputFor(entry, values));
   if (deviceOf(cell).trace == nullptr)
     throw UserError("explain follows the CPU lowerings on this machine, fold, and libdevice and rocdl on the host; {} "
                     "on {} is none of these",
@@ -184,22 +197,35 @@ Explanation Workbench::explain(const Cell &cell, const std::vector<std::string> 
   return std::get<Explanation>(reply.value);
 }
 
-Zoom Workbench::zoom(const Cell &cell, const std::string &range) {
-  if (cell.signature.arity() != 1)
-    throw UserError("only an op of one operand can be zoomed into");
-  const std::optional<Range> values = parseRange(*cell.signature.operands[0], range);
-  if (!values)
-    throw UserError("the range {} holds no value of {}", range, cell.type());
-  if (values->wraps(*cell.signature.operands[0]))
-    throw UserError("the range {} wraps around, since the operand is unsigned: give ends that are not negative", range);
-  const Reply<Answer> reply = pool->ask(ZoomInto{cell, *values});
+Zoom Workbench::zoom(const Cell &cell, const std::vector<std::string> &ranges) {
+  const bool isPlane = cell.signature.wholeOperands()[0].isComplex;
+  if (cell.signature.arity() != 1 && !isPlane)
+    throw UserError("only an op of one operand, or a complex one, can be zoomed into");
+  if (ranges.size() != (isPlane ? 2 : 1))
+    throw UserError("give one range{}", isPlane ? " for each part" : "");
+  const Format &type = *cell.signature.operands[0];
+  Box box;
+  for (const std::string &range : ranges) {
+    const std::optional<Range> values = parseRange(type, range);
+    if (!values)
+      throw UserError("the range {} holds no value of {}", range, cell.type());
+    if (values->wraps(type))
+      throw UserError("the range {} wraps around, since the operand is unsigned: give ends that are not negative",
+                      range);
+    box.push_back(*values);
+  }
+  const Reply<Answer> reply = pool->ask(ZoomInto{cell, box});
   if (reply.stop)
     return {.cell = cell, .outcome = *reply.stop};
   return std::get<Zoom>(reply.value);
 }
 
-Reproducer Workbench::reproduce(const Cell &cell, const std::vector<Input> &lanes, size_t lane,
+Reproducer Workbench::reproduce(const Cell &entry, const std::vector<Input> &lanes, size_t lane,
                                 std::optional<double> maxUlp) {
+  const Cell cell = partAtFault(entry, lanes[lane]);
+  // A norm that is further off than its limit has a part that is further off than this.
+  if (entry.part() == Part::Norm && maxUlp)
+    *maxUlp /= std::numbers::sqrt2;
   if (cell.code.isOutside() || !cell.code.libraries.empty())
     throw UserError("a reproducer uses only MLIR's stock tools, which cannot run outside code");
   // Apart, since running the kernel may crash, and then there is all the more to reproduce.

@@ -21,15 +21,18 @@ public:
 
   std::vector<Evaluation> evaluate(const std::vector<Cell> &cells, const std::vector<std::string> &values);
   Listing lowered(const Cell &cell);
-  Explanation explain(const Cell &cell, const std::vector<std::string> &values);
-  /// Into a range of the one operand.
-  Zoom zoom(const Cell &cell, const std::string &range);
+  Explanation explain(const Cell &entry, const std::vector<std::string> &values);
+  /// Into a range of the one operand, or of each part of a complex first operand.
+  Zoom zoom(const Cell &cell, const std::vector<std::string> &ranges);
   /// `lanes` fill the kernel's vector.
-  Reproducer reproduce(const Cell &cell, const std::vector<Input> &lanes, size_t lane, std::optional<double> maxUlp);
+  Reproducer reproduce(const Cell &entry, const std::vector<Input> &lanes, size_t lane, std::optional<double> maxUlp);
   /// Every input of the ranges if they are at most 2^24, or else edge cases and samples.
   Run sweep(const std::vector<Cell> &cells, const std::vector<std::string> &ranges);
 
 private:
+  /// The cell itself, unless it is a norm, which no one step gives. Then that of the part which is further off.
+  Cell partAtFault(const Cell &cell, const Input &input);
+
   class Pool;
 
   std::unique_ptr<Pool> pool;

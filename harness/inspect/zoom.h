@@ -7,7 +7,8 @@
 
 namespace ulpscope {
 
-/// In a worker. It gives the worst input in each of up to 512 parts.
-Zoom zoomInto(const Cell &cell, const Range &range, Workspace &workspace);
+/// In a worker. It gives the worst input in each of up to 512 parts of one range, or 64 by 64 parts of two. Any further
+/// operands are drawn near 1.
+Zoom zoomInto(const Cell &cell, const Box &box, Workspace &workspace);
 
 } // namespace ulpscope

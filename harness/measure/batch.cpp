@@ -59,17 +59,25 @@ void Batch::run(Kernel &kernel, Column &results) const {
     kernel.run(buffers, results.data(), (loaded + kernel.granule - 1) / kernel.granule * kernel.granule);
 }
 
-std::vector<std::optional<Bits>> resultsOf(Kernel &kernel, const Reference &reference, std::span<const Input> inputs,
-                                           Activity activity) {
+std::vector<std::optional<Number>> resultsOf(Kernel &kernel, const Reference &reference, std::span<const Input> inputs,
+                                             Activity activity) {
   Batch batch(reference, inputs.size(), activity);
   Column column = batch.makeResults();
   batch.load(inputs);
   batch.run(kernel, column);
-  std::vector<std::optional<Bits>> results(inputs.size());
+  std::vector<std::optional<Number>> results(inputs.size());
   for (size_t i = 0; i < results.size(); ++i)
     if (!kernel.mayDecline || !kernel.declined[i])
-      results[i] = column.get(i);
+      results[i] = column.numberAt(reference.signature(), i);
   return results;
+}
+
+std::vector<Attempt> attemptsAt(Reference &reference, std::span<const Input> inputs,
+                                std::span<const std::optional<Number>> results) {
+  std::vector<Number> given(results.size());
+  std::ranges::transform(results, given.begin(),
+                         [](const std::optional<Number> &result) { return result.value_or(Number()); });
+  return reference.attempts(inputs, given);
 }
 
 } // namespace ulpscope

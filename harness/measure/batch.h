@@ -20,7 +20,7 @@ public:
   void load(std::span<const Input> inputs, size_t granule = padding);
   /// For one f32 operand.
   void loadConsecutive(uint32_t first, size_t count);
-  Column makeResults() const { return {*signature.result, capacity + padding}; }
+  Column makeResults() const { return {*signature.result, (capacity + padding) * signature.resultParts()}; }
   void run(Kernel &kernel, Column &results) const;
 
 private:
@@ -33,7 +33,10 @@ private:
 };
 
 /// Nothing for an input that the kernel declined.
-std::vector<std::optional<Bits>> resultsOf(Kernel &kernel, const Reference &reference, std::span<const Input> inputs,
-                                           Activity activity);
+std::vector<std::optional<Number>> resultsOf(Kernel &kernel, const Reference &reference, std::span<const Input> inputs,
+                                             Activity activity);
+/// What is judged of each of those. For an input that was declined, that of zero.
+std::vector<Attempt> attemptsAt(Reference &reference, std::span<const Input> inputs,
+                                std::span<const std::optional<Number>> results);
 
 } // namespace ulpscope

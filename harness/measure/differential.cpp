@@ -33,16 +33,29 @@ Side favouredOf(Reference &reference, const Input &input, std::array<Expected, 2
     return sideWithLess(first, second);
   // On one side of the exact value, steps decide even where both figures round alike.
   const auto isBelow = [&](Bits got) { return format.ordinal(got) < format.ordinal(want); };
-  if (isBelow(a) == isBelow(b))
+  if (isBelow(a) == isBelow(b) && reference.part() != Part::Norm)
     return stepsBetween(format, a, want) < stepsBetween(format, b, want) ? Side::A : Side::B;
   const double firstFigure = reference.figure(input, expected[0], a);
   return sideWithLess(firstFigure, reference.figure(input, expected[1], b));
 }
 
+/// The part that an entry judges, or all of a result, with all NaNs alike.
+Number judgedOf(const Reference &reference, Number result) {
+  const Format &format = *reference.signature().result;
+  const Number whole{canonical(format, result.real), canonical(format, result.imaginary)};
+  return reference.part() == Part::Norm ? whole : Number{whole.part(reference.part() == Part::Imaginary ? 1 : 0)};
+}
+
+uint64_t stepsApart(const Format &format, Bits a, Bits b) {
+  if (a == b)
+    return 0;
+  return !format.isFloat() || format.isNaN(a) || format.isNaN(b) ? Disagreement::unordered : stepsBetween(format, a, b);
+}
+
 void compareChunk(Reference &reference, const Piece &piece, std::span<const Input> inputs,
                   const std::function<bool(size_t)> &isRepeat, Differences &found) {
   const Format &format = *reference.signature().result;
-  std::array<std::vector<std::optional<Bits>>, 2> results;
+  std::array<std::vector<std::optional<Number>>, 2> results;
   for (size_t side = 0; side < results.size(); ++side) {
     piece.activity.blame(piece.cells[side].place);
     results[side] = resultsOf(*piece.cells[side].kernel, reference, inputs, piece.activity);
@@ -51,19 +64,22 @@ void compareChunk(Reference &reference, const Piece &piece, std::span<const Inpu
     if (!results[0][i] || !results[1][i] || isRepeat(i))
       continue;
     ++found.inputs;
-    const Bits a = canonical(format, results[0][i].value_or(0));
-    const Bits b = canonical(format, results[1][i].value_or(0));
+    const std::array given{results[0][i].value_or(Number()), results[1][i].value_or(Number())};
+    const Number a = judgedOf(reference, given[0]);
+    const Number b = judgedOf(reference, given[1]);
     if (a == b)
       continue;
     piece.activity.blame(Activity::noCell);
-    const Expected known = reference.expect(inputs[i]);
-    const std::array expected{reference.decideFor(inputs[i], known, a), reference.decideFor(inputs[i], known, b)};
-    const bool isUnordered = !format.isFloat() || format.isNaN(a) || format.isNaN(b);
-    found.add({.steps = isUnordered ? Disagreement::unordered : stepsBetween(format, a, b),
-               .input = inputs[i],
-               .got = {a, b},
-               .want = expected[0].skipped ? std::nullopt : std::optional(expected[0].want),
-               .favoured = favouredOf(reference, inputs[i], expected, a, b)});
+    const std::array attempts{reference.attempt(inputs[i], given[0]), reference.attempt(inputs[i], given[1])};
+    const std::array got{canonical(format, attempts[0].got), canonical(format, attempts[1].got)};
+    const std::array expected{reference.decideFor(inputs[i], attempts[0].expected, got[0]),
+                              reference.decideFor(inputs[i], attempts[1].expected, got[1])};
+    found.add(
+        {.steps = std::max(stepsApart(format, a.real, b.real), stepsApart(format, a.imaginary, b.imaginary)),
+         .input = inputs[i],
+         .got = {a, b},
+         .want = expected[0].skipped ? std::nullopt : std::optional(expected[0].other.wholeWant(expected[0].want)),
+         .favoured = favouredOf(reference, inputs[i], expected, got[0], got[1])});
   }
 }
 

@@ -25,6 +25,7 @@ class Measuring {
 public:
   Measuring(Plan wholePlan, Run begun, Store *store, const RuleSource &rules)
       : plan(std::move(wholePlan)), run(std::move(begun)), store(store), rules(rules), judgements(run.planned) {
+    plan.joinEntries();
     if (store != nullptr && run.id == 0)
       store->add(run);
     else if (store != nullptr)

@@ -33,7 +33,7 @@ uint64_t pieceSizeOf(const Group &group, bool isInBlocks) {
 Compiled codeFor(const Group &group, int place, Workspace &workspace) {
   const Cell &cell = group.cells[place];
   if (cell.code.is<Code::Results>())
-    return {.kernel = std::make_shared<ListedResults>(group.results, *cell.signature.result)};
+    return {.kernel = std::make_shared<ListedResults>(group.results, cell.signature)};
   Compiled code = workspace.compiled(cell);
   code.kernel = checkedInEveryLane(code.kernel, cell);
   return code;
@@ -67,13 +67,18 @@ public:
         .group = plan.groups[order.group], .begin = order.begin, .end = order.end, .activity = workspace.activity};
     Delivery delivery;
     // They keep the kernels alive, whatever the workspace drops.
-    std::vector<Compiled> held;
+    std::map<Cell, Compiled> held;
     for (const int place : order.cells) {
       workspace.activity.blame(place);
-      const Compiled &code = held.emplace_back(codeFor(piece.group, place, workspace));
+      const Cell &cell = piece.group.cells[place];
+      // The entries of a complex result share one.
+      const auto [entry, isNew] = held.try_emplace(cell.whole());
+      if (isNew)
+        entry->second = codeFor(piece.group, place, workspace);
+      const Compiled &code = entry->second;
       delivery.outcomes.push_back(code.outcome);
       if (code.kernel)
-        piece.cells.push_back({.kernel = code.kernel.get(), .place = place});
+        piece.cells.push_back({.kernel = code.kernel.get(), .place = place, .part = cell.part()});
     }
     workspace.activity.blame(Activity::noCell);
     if (!piece.cells.empty())

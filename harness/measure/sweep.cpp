@@ -31,15 +31,24 @@ Sweep::Sweep(Reference &reference, const std::vector<CompiledCell> &cells, Activ
   for (const CompiledCell &cell : cells) {
     granule = std::max(granule, cell.kernel->granule);
     const std::string &fingerprint = cell.kernel->outcome.fingerprint;
-    const auto isTwin = [&](const Judged &other) {
-      return !fingerprint.empty() && other.kernel->outcome.fingerprint == fingerprint;
+    Reference &own = referenceOf(cell.part);
+    const auto hasSameCode = [&](const Judged &other) {
+      return other.kernel == cell.kernel || (!fingerprint.empty() && other.kernel->outcome.fingerprint == fingerprint);
     };
+    const auto isTwin = [&](const Judged &other) { return hasSameCode(other) && other.reference == &own; };
+    const size_t runner = std::ranges::find_if(judged, hasSameCode) - judged.begin();
     sourceOf.push_back(std::ranges::find_if(judged, isTwin) - judged.begin());
     if (sourceOf.back() == judged.size())
-      judged.push_back({cell.kernel, cell.place, Scorer(reference), batch.makeResults()});
-    rulings.push_back({!cell.rules.empty(), RuleJudge(reference, cell.rules), Surveyor(reference, cell.rules)});
+      judged.push_back({cell.kernel, cell.place, Scorer(own), batch.makeResults(), &own, runner});
+    rulings.push_back({!cell.rules.empty(), RuleJudge(own, cell.rules), Surveyor(own, cell.rules)});
     judged[sourceOf.back()].rulings.push_back(&rulings.back());
   }
+}
+
+Reference &Sweep::referenceOf(Part part) {
+  if (part == Part::Whole || part == reference.part())
+    return reference;
+  return otherEntries.try_emplace(part, reference.complex(), part).first->second;
 }
 
 void Sweep::run(const InputSet &inputs, uint64_t begin, uint64_t end) {
@@ -75,6 +84,8 @@ void Sweep::runChunk(std::span<const Input> inputs, std::span<const uint8_t> rep
 
 void Sweep::runKernels() {
   for (Judged &each : judged) {
+    if (&each != &judged[each.runner])
+      continue;
     activity.blame(each.place);
     batch.run(*each.kernel, each.results);
   }
@@ -85,6 +96,13 @@ void Sweep::runKernels() {
 void Sweep::scoreSlice(std::span<const Input> inputs, size_t offset, std::span<const uint8_t> repeats) {
   activity.beat();
   slice->inputs.load(inputs, reference.signature().arity());
+  if (reference.complex()) {
+    const bool hasNorm = reference.part() == Part::Norm || otherEntries.contains(Part::Norm);
+    reference.complex()->expect(slice->inputs, slice->ofComplex, hasNorm);
+    for (Judged &each : judged)
+      scoreEntry(each, offset, repeats);
+    return;
+  }
   reference.expect(slice->inputs, slice->expected);
   for (Judged &each : judged) {
     const SliceResults results{slice->inputs, slice->expected, each.results, offset};
@@ -93,22 +111,45 @@ void Sweep::scoreSlice(std::span<const Input> inputs, size_t offset, std::span<c
                                          : each.scorer.scoreUneventful(results, repeats, slice->readings);
     for (const size_t i : left)
       scoreSingly(each, i, offset, !repeats.empty() && repeats[i] != 0);
-    if (purpose == Purpose::Survey || std::ranges::any_of(each.rulings, &Ruling::hasRules))
-      applyRulesToOthers(each, left, offset);
+    applyRulesToOthers(each, left, results);
     if (observer)
       observer(slice->inputs, slice->expected, slice->readings.errors);
   }
 }
 
-void Sweep::applyRulesToOthers(Judged &each, std::span<const size_t> done, size_t offset) {
+void Sweep::scoreEntry(Judged &each, size_t offset, std::span<const uint8_t> repeats) {
+  const Judged &runner = judged[each.runner];
+  const Signature &signature = reference.signature();
+  const Part part = each.reference->part();
+  const auto numberAt = [&](size_t i) { return runner.results.numberAt(signature, offset + i); };
+  Column own(*signature.result, sliceSize);
+  own.fill(slice->inputs.size(), [&](size_t i) { return numberAt(i).part(part == Part::Imaginary ? 1 : 0); });
+  const SliceResults results{slice->inputs, slice->ofComplex.of(part), own, 0};
+  const std::vector<size_t> left =
+      each.kernel->mayDecline ? slice->inputs.places() : each.scorer.scoreUneventful(results, repeats, slice->readings);
+  for (const size_t i : left) {
+    const Input &input = slice->inputs.inputs[i];
+    const bool isRepeat = !repeats.empty() && repeats[i] != 0;
+    auto [got, known] = reference.complex()->attempt(part, input, slice->ofComplex.at(i), numberAt(i));
+    if (!isDeclined(each, i, offset, known, isRepeat))
+      scoreAndObserve(each, i, known, got, isRepeat);
+  }
+  applyRulesToOthers(each, left, results);
+  if (observer)
+    observer(slice->inputs, results.expected, slice->readings.errors);
+}
+
+void Sweep::applyRulesToOthers(Judged &each, std::span<const size_t> done, const SliceResults &results) {
+  if (purpose == Purpose::Judge && std::ranges::none_of(each.rulings, &Ruling::hasRules))
+    return;
   for (size_t i = 0; i < slice->inputs.size(); ++i) {
     if (!done.empty() && done.front() == i) {
       done = done.subspan(1);
       continue;
     }
-    Expected known = slice->expected.at(i);
+    Expected known = results.expected.at(i);
     for (Ruling *ruling : each.rulings)
-      applyRules(*ruling, slice->inputs.inputs[i], known, each.results.get(offset + i), false);
+      applyRules(*ruling, slice->inputs.inputs[i], known, results.column.get(results.offset + i), false);
   }
 }
 
@@ -116,20 +157,30 @@ void Sweep::scoreSingly(Judged &each, size_t place, size_t offset, bool isRepeat
   const Input &input = slice->inputs.inputs[place];
   const Bits got = each.results.get(offset + place);
   Expected known = slice->expected.at(place);
-  if (each.kernel->mayDecline && each.kernel->declined[offset + place] && (!known.skipped || known.undecided)) {
-    each.scorer.decline(input, isRepeat);
-    slice->readings.errors[place] = NAN;
+  if (isDeclined(each, place, offset, known, isRepeat))
     return;
-  }
   const bool dependsOnResult = reference.dependsOn(known, got);
   if (dependsOnResult) {
     activity.beat();
     known = reference.decideFor(input, known, got);
   }
-  score(each, input, known, got, isRepeat);
+  scoreAndObserve(each, place, known, got, isRepeat);
   // It may have been sharpened, which the next kernel can use.
   if (!dependsOnResult)
     slice->expected.set(place, known);
+}
+
+bool Sweep::isDeclined(Judged &each, size_t place, size_t offset, const Expected &known, bool isRepeat) {
+  const Kernel &kernel = *judged[each.runner].kernel;
+  if (!kernel.mayDecline || !kernel.declined[offset + place] || (known.skipped && !known.undecided))
+    return false;
+  each.scorer.decline(slice->inputs.inputs[place], isRepeat);
+  slice->readings.errors[place] = NAN;
+  return true;
+}
+
+void Sweep::scoreAndObserve(Judged &each, size_t place, Expected &known, Bits got, bool isRepeat) {
+  score(each, slice->inputs.inputs[place], known, got, isRepeat);
   if (observer)
     slice->readings.errors[place] = observedError(*reference.signature().result, known, got);
 }

@@ -3,6 +3,7 @@
 
 #include "corpus/input_set.h"
 #include "harness/measure/batch.h"
+#include "oracles/reference/complex_reference.h"
 #include "oracles/rules/rule_judge.h"
 #include "oracles/rules/survey.h"
 
@@ -14,6 +15,8 @@ struct CompiledCell {
   /// Who `Activity` blames while it runs.
   int place = 0;
   std::vector<Rule> rules;
+  /// Of a complex result. `Whole` stands for the one that the sweep's reference is for.
+  Part part = Part::Whole;
 };
 
 class Sweep {
@@ -57,8 +60,13 @@ private:
     int place = 0;
     Scorer scorer;
     Column results;
+    Reference *reference = nullptr;
+    /// The place in `judged` of the one whose `results` are its own too. Only that one runs the kernel.
+    size_t runner = 0;
     std::vector<Ruling *> rulings;
   };
+
+  Reference &referenceOf(Part part);
 
   /// `repeats` has a mark for each input, or is empty if there are none.
   void runChunk(std::span<const Input> inputs, std::span<const uint8_t> repeats);
@@ -72,16 +80,23 @@ private:
   template <typename Visit> void forEachResult(Judged &each, Bits first, size_t count, size_t offset, Visit visit);
   /// At most `sliceSize` inputs, whose results begin at `offset`.
   void scoreSlice(std::span<const Input> inputs, size_t offset, std::span<const uint8_t> repeats = {});
+  /// For one entry of a complex result.
+  void scoreEntry(Judged &each, size_t offset, std::span<const uint8_t> repeats);
   /// The input at this place of the slice.
   void scoreSingly(Judged &each, size_t place, size_t offset, bool isRepeat);
+  /// Counts it, if it is.
+  bool isDeclined(Judged &each, size_t place, size_t offset, const Expected &known, bool isRepeat);
+  void scoreAndObserve(Judged &each, size_t place, Expected &known, Bits got, bool isRepeat);
   void score(Judged &each, const Input &input, Expected &known, Bits got, bool isRepeat);
   void applyRules(Ruling &ruling, const Input &input, Expected &known, Bits got, bool isRepeat);
   /// To each input of the slice but those at the places `done`, which ascend.
-  void applyRulesToOthers(Judged &each, std::span<const size_t> done, size_t offset);
+  void applyRulesToOthers(Judged &each, std::span<const size_t> done, const SliceResults &results);
   /// To each of these consecutive inputs.
   void applyRulesSingly(Judged &each, Ruling &ruling, Bits first, size_t count, size_t offset);
 
   Reference &reference;
+  /// Those of the other entries of its complex result.
+  std::map<Part, Reference> otherEntries;
   Activity activity;
   Purpose purpose;
   size_t chunkSize;
@@ -96,6 +111,7 @@ private:
   struct Slices {
     InputSlice inputs;
     ExpectedSlice expected;
+    ComplexSlice ofComplex;
     Readings readings;
   };
   std::unique_ptr<Slices> slice = std::make_unique<Slices>();

@@ -19,6 +19,7 @@ Flags optionFlags(const std::function<bool(const CellOption &)> &isWanted) {
 
 Flags cellFlags() {
   return Flags{{"type", "LIST", "number formats, or all"},
+               {"part", "LIST", "what is judged of a complex result: re, im or norm (all three)"},
                {"lowering", "LIST", "lowerings, or all"},
                {"device", "LIST", "devices, or all; by default each lowering's first"},
                {"name", "NAME", "a name for outside code, which heads its column"}} +
@@ -26,7 +27,7 @@ Flags cellFlags() {
 }
 
 Flags selectionFlags() {
-  return Flags{{"op", "LIST", "ops and named functions; or all (of math), unary, classification or arith"}} +
+  return Flags{{"op", "LIST", "ops and named functions; or all (of math), unary, classification, arith or complex"}} +
          cellFlags() +
          Flags{{"cells", "FLAGS", "one set of the run's cells, such as '--op gelu --derivative 0'; repeatable"},
                {"inputs", "KIND", "auto, edge, sampled, exhaustive or search (auto)"},

@@ -55,8 +55,8 @@ Cell judgedAgainst(const Op &op, size_t result, size_t results, Selection select
       op.isConversion() ? conversion != conversions.end() : op.takes(type) && op.signature(type) == kernel.signature;
   if (!fits)
     throw UserError("{}: the kernel's arguments or result are not those of {}, which takes {} and gives {}",
-                    kernel.place, op.name, op.arity,
-                    op.isConversion() ? "the type of --to" : op.signature(type).result->name);
+                    kernel.place, op.name, op.wholeArity(),
+                    op.isConversion() ? "the type of --to" : op.signature(type).resultLabel());
   if (std::ranges::count(conversions, cell.signature, &Cell::signature) > 1)
     throw UserError("a kernel has one rounding mode");
   if (!op.results.empty())

@@ -80,6 +80,9 @@ void requireModeCanHold(const Cell &cell) {
 
 Code codeUnder(const Lowering &lowering, Code code) {
   code.lowering = lowering.name;
+  code.expandsComplex &= !lowering.isOnlyForComplex() && !lowering.backend->isExternal;
+  if (!lowering.takesComplexRange && !code.expandsComplex)
+    code.complexRange.clear();
   if (!lowering.backend->callsLibm)
     code.vectorLibrary.clear();
   // A library that is given for its symbol must not also stand in for the libm that it is compared with.

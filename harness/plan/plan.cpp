@@ -10,6 +10,10 @@
 namespace ulpscope {
 namespace {
 
+bool areEntriesOfOne(const Cell &a, const Cell &b) {
+  return a.signature.givesComplex && a.signature == b.signature && a.whole().meaning == b.whole().meaning;
+}
+
 /// Each search is a group of its own, since it follows one kernel's errors.
 std::vector<Group> groupsOf(const std::vector<Cell> &cells, const InputRequest &request) {
   std::vector<Group> groups;
@@ -17,7 +21,9 @@ std::vector<Group> groupsOf(const std::vector<Cell> &cells, const InputRequest &
     const bool isAlike = !groups.empty() && groups.back().cells[0].opLabel() == cell.opLabel() &&
                          groups.back().cells[0].signature == cell.signature &&
                          groups.back().cells[0].meaning.spec == cell.meaning.spec;
-    if (!isAlike) {
+    if (!isAlike && !groups.empty() && areEntriesOfOne(groups.back().cells[0], cell)) {
+      groups.push_back({groups.back().inputs, groups.back().coverage});
+    } else if (!isAlike) {
       const InputSet inputs(cell, request);
       groups.push_back({inputs, {inputs.coverage(), inputs.ranges(), inputs.identity(), inputs.note()}});
     } else if (request.kind == InputKind::Search) {
@@ -88,7 +94,8 @@ Plan::Plan(const std::vector<Cell> &selected, InputRequest request, OracleMode o
   if (groups.empty())
     throw UserError("--range {} holds no value of the selected types", joined(request.ranges, " --range "));
   if (request.results) {
-    groups[0].results = resultsFor(groups[0].cells[0], request);
+    for (Group &group : groups)
+      group.results = resultsFor(group.cells[0], request);
     resultsHash = request.results->hash();
   }
   identity = identityOf(groups);
@@ -97,6 +104,17 @@ Plan::Plan(const std::vector<Cell> &selected, InputRequest request, OracleMode o
     group.position = position;
     position += group.cells.size();
     takePart(group, shard);
+  }
+}
+
+void Plan::joinEntries() {
+  for (Group &group : std::exchange(groups, {})) {
+    const bool joins = !groups.empty() && group.coverage.kind != InputKind::Search &&
+                       areEntriesOfOne(groups.back().cells[0], group.cells[0]);
+    if (joins)
+      std::ranges::copy(group.cells, std::back_inserter(groups.back().cells));
+    else
+      groups.push_back(std::move(group));
   }
 }
 

@@ -41,6 +41,8 @@ struct Plan {
       : Plan(selected, request.inputs, request.oracle, request.shard) {
     reuses = request.reuses;
   }
+  /// Makes one group of the entries of each complex result, so that they share their kernels and their reference.
+  void joinEntries();
   std::vector<Cell> cells() const;
   Reference referenceFor(const Group &group) const;
 };

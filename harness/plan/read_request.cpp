@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "drivers/host/vector_libraries.h"
 #include "drivers/lowerings.h"
+#include "harness/plan/complex_cells.h"
 #include "harness/plan/flags.h"
 #include "harness/plan/selection.h"
 #include "harness/plan/symbols.h"
@@ -50,7 +51,8 @@ std::vector<std::string> readDevices(const Settings &settings) {
 
 /// The flags of one `--cells`.
 Settings flagsOfPart(const std::string &text) {
-  const std::vector<std::string> allowed{"--op", "--spec", "--derivative", "--type", "--to", "--rounding", "--name"};
+  const std::vector<std::string> allowed{"--op",   "--spec", "--derivative", "--type",
+                                         "--part", "--to",   "--rounding",   "--name"};
   const std::vector<std::string> parts = splitCommand(text);
   Settings own;
   for (size_t i = 0; i < parts.size(); ++i) {
@@ -93,6 +95,8 @@ Selection readSelection(const Settings &settings) {
   for (const Settings &part : settingsOfParts(settings))
     selection.parts.push_back(readSelection(part));
   std::ranges::transform(selection.ops, selection.ops.begin(), withoutDialect);
+  std::ranges::transform(settings.list("part"), std::back_inserter(selection.entries), parsePart);
+  readComplexTypes(selection);
   requireKnownNames(selection);
   return selection;
 }

@@ -15,6 +15,10 @@ struct Selection {
   /// Ops, or groups of them.
   std::vector<std::string> ops;
   std::vector<std::string> types;
+  /// Those of `types` that were given only as `complex<T>`.
+  std::vector<std::string> complexTypes;
+  /// Those of `--part`.
+  std::vector<Part> entries;
   std::vector<std::string> lowerings;
   std::vector<std::string> devices;
   /// The result types of conversions.

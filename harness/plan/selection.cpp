@@ -4,11 +4,13 @@
 #include "core/text.h"
 #include "drivers/devices.h"
 #include "drivers/lowerings.h"
+#include "harness/plan/complex_cells.h"
 #include "harness/plan/conversions.h"
 #include "harness/plan/kernel_cell.h"
 #include "harness/plan/outside_code.h"
 #include "harness/plan/spec_cell.h"
 #include "harness/plan/symbols.h"
+#include "oracles/ops/complex_ops.h"
 
 #include <regex>
 #include <set>
@@ -29,6 +31,7 @@ constexpr auto opGroups = std::to_array<OpGroup>({
     {"unary", [](const Op &op) { return op.isMath() && op.arity == 1 && op.shape != Op::Shape::Integer; }},
     {"classification", [](const Op &op) { return op.shape == Op::Shape::Classification; }},
     {"arith", [](const Op &op) { return op.isArith(); }},
+    {"complex", [](const Op &op) { return op.isComplex() && !op.isNamedFunction(); }},
 });
 
 struct Target {
@@ -43,33 +46,29 @@ bool isInGroupAmong(const Op &op, const Names &names) {
                              [&](const OpGroup &group) { return contains(names, group.name) && group.holds(op); });
 }
 
-/// The range or the constant of each of the first operands.
-Names operandValues(const Selection &selection) {
-  Names values = selection.ranges;
-  for (const auto &[index, value] : selection.common.code.constants) {
-    values.resize(std::max(values.size(), index + 1));
-    values[index] = value;
-  }
-  return values;
-}
-
 bool hasOperandsFor(const Op &op, const Selection &selection) {
-  return operandValues(selection).size() <= op.arity && selection.common.code.constants.size() < op.arity;
+  const auto &constants = selection.common.code.constants;
+  const bool hasConstants = constants.empty() || constants.rbegin()->first < op.wholeArity();
+  return selection.ranges.size() <= op.arity && hasConstants && constants.size() < op.wholeArity();
 }
 
 /// Whether an integer operand would be given a value that is none.
 bool getsFraction(const Op &op, const Selection &selection) {
-  const Names values = operandValues(selection);
-  for (size_t i = 0; i < values.size(); ++i) {
-    const bool takesInteger = op.takesIntegers() || (op.shape == Op::Shape::FloatAndInteger && i == 1);
-    if (takesInteger && values[i].find_first_not_of("+-0123456789:") != std::string::npos)
+  const bool endsInInteger = op.shape == Op::Shape::FloatAndInteger || op.shape == Op::Shape::ComplexAndInteger;
+  const auto isRefused = [&](const std::string &value, bool isLast) {
+    return (op.takesIntegers() || (endsInInteger && isLast)) &&
+           value.find_first_not_of("+-0123456789:") != std::string::npos;
+  };
+  for (size_t place = 0; place < selection.ranges.size(); ++place)
+    if (isRefused(selection.ranges[place], place + 1 == op.arity))
       return true;
-  }
-  return false;
+  return std::ranges::any_of(selection.common.code.constants, [&](const auto &constant) {
+    return isRefused(constant.second, constant.first + 1 == op.wholeArity());
+  });
 }
 
 std::vector<const Op *> selectOps(const Selection &selection, const Defaults &defaults) {
-  const Names names = givenOr(selection.ops, defaults.ops);
+  const Names names = givenOr(selection.ops, selection.complexTypes.empty() ? defaults.ops : Names{"complex"});
   for (const std::string &name : names)
     if (namesOwnMeaning(name))
       throw UserError("the op {} names a function of your own, so it needs --kernel or --spec", name);
@@ -79,8 +78,8 @@ std::vector<const Op *> selectOps(const Selection &selection, const Defaults &de
     const bool isNamed = contains(names, op.name);
     if (isNamed && !hasOperandsFor(op, selection))
       throw UserError(
-          "{} has {}: --range is given once for each, and --constant counts them from 0 and must leave one free",
-          op.name, counted(op.arity, "operand"));
+          "{} has {}: --range is given once for each{}, and --constant counts them from 0 and must leave one free",
+          op.name, counted(op.wholeArity(), "operand"), op.isComplex() ? " part of them" : "");
     const bool suits =
         hasOperandsFor(op, selection) && !getsFraction(op, selection) && usesConversionFlags(op, selection);
     if (isNamed || (suits && isInGroupAmong(op, names)))
@@ -102,6 +101,10 @@ Names loweringsAskedFor(const Selection &selection, const Defaults &defaults, co
     names.push_back(custom);
   if (contains(names, external) != hasOutsideCode && !(hasOutsideCode && contains(names, Selection::all)))
     throw UserError("the lowering {} and one of --symbol, --command and --results need each other", external);
+  const bool wantsPlainest = selection.common.namesKernel() || defaults.lowerings == Names{plainestLowering().name};
+  if (names.empty() && wantsPlainest && !selection.common.code.expandsComplex &&
+      std::ranges::any_of(subjects, hasComplexOps))
+    names = {plainestForComplex().name};
   if (names.empty() && selection.common.namesKernel())
     names = {loweringForKernel(subjects).name};
   if (names.empty())
@@ -175,8 +178,8 @@ std::vector<Target> selectTargets(const Selection &selection, const Defaults &de
 /// False for a type that came in with `all`, and has no value for a constant. Throws for any other bad constant.
 bool holdsConstants(const Cell &cell, const Selection &selection) {
   try {
-    for (const auto &[index, value] : cell.code.constants)
-      parseValue(*cell.signature.operands[index], value);
+    for (const auto &[place, value] : constantsByPlace(cell.signature, cell.code.constants))
+      parseValue(*cell.signature.operands[place], value);
   } catch (const Inexpressible &) {
     if (contains(selection.types, cell.type()))
       throw;
@@ -221,6 +224,8 @@ std::vector<Cell> selectSubjects(const Selection &selection, const Defaults &def
     if (own.empty() && contains(selection.ops, op->name) && op->isConversion())
       throw UserError("{} has no conversion from {} to {}", op->name, joined(types, ","),
                       selection.to.empty() ? "any type" : joined(selection.to, ","));
+    if (own.empty() && contains(selection.ops, op->name) && op->isComplex())
+      throw UserError("{} takes parts of f16, bf16, f32 or f64, not {}", op->name, joined(types, ","));
     if (own.empty() && contains(selection.ops, op->name))
       throw UserError("{} takes {} types, not {}", op->name, op->takesIntegers() ? "integer" : "float",
                       joined(types, ","));
@@ -230,7 +235,19 @@ std::vector<Cell> selectSubjects(const Selection &selection, const Defaults &def
   return subjects;
 }
 
-/// Most lowerings have nothing for arith, and say so only when they are named.
+/// Whether it has passes for the dialect of the cell's op.
+bool mayLower(const Lowering &lowering, const Cell &cell) {
+  if (lowering.isOnlyForComplex())
+    return hasComplexOps(cell);
+  const Op *op = opNamed(cell.meaning.op);
+  if (op == nullptr || cell.code.isKernel() || lowering.steps.empty())
+    return true;
+  if (op->isComplex())
+    return lowering.complexPasses != nullptr || cell.code.expandsComplex;
+  return !op->isArith() || lowering.arithPasses != nullptr;
+}
+
+/// Most lowerings have nothing for arith or complex, and say so only when they are named.
 bool concerns(const Cell &cell, const Selection &selection, const Defaults &defaults) {
   const Lowering &lowering = findLowering(cell.code.lowering);
   const Op *op = opNamed(cell.meaning.op);
@@ -238,9 +255,7 @@ bool concerns(const Cell &cell, const Selection &selection, const Defaults &defa
       !selection.lowerings.empty() || !selection.devices.empty() || selection.common.code.isOutside();
   if (op != nullptr && op->isArith() && defaults.keepsArithNative && !namesTargets && !deviceOf(cell).isNative)
     return false;
-  const bool mayLower = op == nullptr || !op->isArith() || cell.code.isKernel() || lowering.arithPasses != nullptr ||
-                        lowering.steps.empty();
-  return mayLower || contains(selection.lowerings, lowering.name);
+  return mayLower(lowering, cell) || contains(selection.lowerings, lowering.name);
 }
 
 /// MLIR has code only for its own ops.
@@ -263,12 +278,12 @@ std::vector<Cell> cellsOfParts(const Selection &selection, const Defaults &defau
     for (const Cell &cell : selectCells(part, defaults)) {
       if (!names.insert(cell.name()).second)
         throw UserError("--cells selects {} twice", cell.label());
-      labels.push_back(cell.opLabel());
+      labels.push_back(cell.whole().opLabel());
       cells.push_back(cell);
     }
   }
   const auto order = [&](const Cell &cell) {
-    return std::pair(std::ranges::find(labels, cell.opLabel()), cell.signature);
+    return std::pair(std::ranges::find(labels, cell.whole().opLabel()), cell.signature);
   };
   std::ranges::stable_sort(cells, {}, order);
   requireOneUseOfEachSymbol(cells);
@@ -327,7 +342,8 @@ std::vector<Cell> selectCells(const Selection &selection, const Defaults &defaul
   if (!selection.parts.empty())
     return cellsOfParts(selection, defaults);
   requireKnownNames(selection);
-  std::vector<Cell> subjects = inModesOfOutsideCode(selectSubjects(selection, defaults), selection);
+  std::vector<Cell> subjects =
+      inModesOfOutsideCode(fittingComplexFlags(selectSubjects(selection, defaults), selection), selection);
   const std::vector<Target> targets = selectTargets(selection, defaults, subjects);
   std::vector<Cell> cells;
   requireConversionFlagsUsed(subjects, selection);
@@ -342,6 +358,10 @@ std::vector<Cell> selectCells(const Selection &selection, const Defaults &defaul
       cell.code = codeUnder(findLowering(target.lowering), subject.code);
       cell.takeKernelAsCode();
       cell.device.name = target.device;
+      if (!hasComplexOps(cell)) {
+        cell.code.expandsComplex = false;
+        cell.code.complexRange.clear();
+      }
       if (defaults.runsCode)
         requireCode(cell);
       requireModeCanHold(cell);
@@ -351,7 +371,7 @@ std::vector<Cell> selectCells(const Selection &selection, const Defaults &defaul
   }
   if (cells.empty())
     throw UserError("no op fits the selected types, ranges and constants");
-  return cells;
+  return withComplexEntries(cells, selection);
 }
 
 void requireAvailable(const Selection &selection, const Outcomes &outcomes) {
@@ -372,7 +392,11 @@ bool admits(const Selection &selection, const CellName &cell) {
   };
   const Op *op = opNamed(cell.op);
   const bool hasOp = has(selection.ops, cell.op) || (op != nullptr && isInGroupAmong(*op, selection.ops));
-  return hasOp && has(selection.types, cell.type) && has(selection.lowerings, cell.lowering) &&
+  const bool isComplex = cell.op.starts_with(complexPrefix) || cell.part() != Part::Whole;
+  const bool hasType = has(selection.types, cell.type) && (isComplex || !contains(selection.complexTypes, cell.type));
+  const bool hasEntry =
+      selection.entries.empty() || cell.part() == Part::Whole || contains(selection.entries, cell.part());
+  return hasOp && hasType && hasEntry && has(selection.lowerings, cell.lowering) &&
          has(selection.devices, cell.device) && has(selection.to, cell.to) &&
          has(selection.roundings, cell.rounding.empty() ? defaultRoundingName : cell.rounding);
 }

@@ -29,7 +29,7 @@ bool hasLowering(const Meaning &meaning);
 /// f32, or i32 for an op of integers.
 Defaults oneTypeDefaults(const std::vector<std::string> &lowerings = {});
 
-/// By op, then type, lowering and device; never none.
+/// By op, then type, entry, lowering and device; never none.
 std::vector<Cell> selectCells(const Selection &selection, const Defaults &defaults = {});
 
 /// Throws `UserError` if a lowering or a device that was asked for by name is unavailable in all of its cells, or if

@@ -31,8 +31,8 @@ size_t operandsOf(const Program &program) {
 }
 
 std::string signatureText(const Signature &signature) {
-  const std::vector<std::string_view> names = signature.names();
-  return fmt::format("({}) -> {}", fmt::join(std::span(names).first(signature.arity()), ", "), names.back());
+  const std::vector<std::string> labels = signature.allSigned().labels();
+  return fmt::format("({}) -> {}", fmt::join(std::span(labels).first(labels.size() - 1), ", "), labels.back());
 }
 
 Program readFormula(const std::string &text) {
@@ -54,6 +54,10 @@ std::vector<Cell> cellsInTypes(const Selection &selection, const std::vector<std
     if (!contains(selection.types, type.name) &&
         !(type.isFloat() && (contains(types, type.name) || contains(types, Selection::all))))
       continue;
+    if (like.hasComplex() && !suitsComplex(type) && contains(selection.types, type.name))
+      throw UserError("--type {}: the spec is complex, and its parts can be f16, bf16, f32 or f64", type.name);
+    if (like.hasComplex() && !suitsComplex(type))
+      continue;
     Cell &cell = cells.emplace_back(selection.common);
     cell.signature = like;
     std::ranges::replace(cell.signature.operands, like.operands[0], &type);
@@ -74,6 +78,9 @@ std::vector<Cell> formulaCells(const Selection &selection, const std::vector<std
       selection.common.namesKernel() ? cellsOfKernel(selection) : cellsInTypes(selection, types, plain);
   for (Cell &cell : cells) {
     const UserKernel &kernel = cell.meaning.kernel.content;
+    if (cell.signature.hasComplex())
+      throw UserError("{}: the kernel is complex, and a formula is over the reals: give --op, or a spec in MLIR",
+                      kernel.place);
     if (cell.namesKernel() && cells.size() > 1)
       throw UserError("{}: the kernel gives {} results, and a formula has one", kernel.place, cells.size());
     if (arity > cell.signature.arity())
@@ -92,7 +99,8 @@ bool fits(const Signature &spec, const Signature &code, Reading reading) {
   const auto serves = [&](const Format *own, const Format *other) {
     return own->name == other->name || (reading == Reading::Reals && own->isFloat() && other->isFloat());
   };
-  return std::ranges::equal(spec.operands, code.operands, serves) && serves(spec.result, code.result);
+  const bool hasSameParts = spec.complexPlaces == code.complexPlaces && spec.givesComplex == code.givesComplex;
+  return hasSameParts && std::ranges::equal(spec.operands, code.operands, serves) && serves(spec.result, code.result);
 }
 
 Cell judgedAgainst(const UserKernel &spec, Reading reading, Cell cell) {
@@ -142,12 +150,12 @@ std::vector<Cell> specCells(const Selection &selection, const std::vector<std::s
   if (!selection.ops.empty() && joined(selection.ops, ",") != first.meaning.op)
     throw UserError("--op and --spec each say what should come out: give one");
   const auto &constants = first.code.constants;
-  const bool fixesAll = !constants.empty() && (constants.rbegin()->first >= first.signature.arity() ||
-                                               constants.size() == first.signature.arity());
+  const size_t operands = first.signature.wholeOperands().size();
+  const bool fixesAll = !constants.empty() && (constants.rbegin()->first >= operands || constants.size() == operands);
   if (selection.ranges.size() > first.signature.arity() || fixesAll)
     throw UserError(
         "the spec has {}: --range is given once for each, and --constant counts them from 0 and must leave one free",
-        counted(first.signature.arity(), "operand"));
+        counted(operands, "operand"));
   return cells;
 }
 

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "drivers/host/library.h"
 #include "harness/workers/workers.h"
+#include "oracles/ops/complex_ops.h"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -36,6 +37,8 @@ std::string stemInC(const std::string &op) {
   static const std::map<std::string, std::string> stems{
       {"absf", "fabs"},    {"powf", "pow"},     {"fpowi", "pown"},        {"remf", "fmod"},
       {"maxnumf", "fmax"}, {"minnumf", "fmin"}, {"maximumf", "fmaximum"}, {"minimumf", "fminimum"}};
+  if (const Op *complex = complexOpNamed(op))
+    return complex->complex->inC;
   return stems.contains(op) ? stems.at(op) : op;
 }
 

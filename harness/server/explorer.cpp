@@ -77,7 +77,7 @@ Json Explorer::page(const std::string &run, const std::string &old) {
 
 Settings Explorer::settingsFor(const Json &request) const {
   std::vector<std::string> safe = namesOf(optionFlags(&CellOption::isSafeFromPage));
-  safe.insert(safe.end(), {"op", "type", "lowering", "device", "inputs", "samples", "range", "label"});
+  safe.insert(safe.end(), {"op", "type", "part", "lowering", "device", "inputs", "samples", "range", "label"});
   Settings settings = own;
   // A request that says what is meant says all of it.
   if (request.at("flags").contains("op") || request.at("flags").contains("spec"))
@@ -121,7 +121,7 @@ Json Explorer::answer(const std::string &verb, const Json &request) {
   if (verb == "explain")
     return answerJson(workbench.explain(oneCell(request), request.at("values")));
   if (verb == "zoom")
-    return answerJson(workbench.zoom(oneCell(request), request.at("range")));
+    return answerJson(workbench.zoom(oneCell(request), words(request.at("range").get<std::string>())));
   if (verb == "run")
     return startRun(request);
   if (verb == "progress" || verb == "stop")

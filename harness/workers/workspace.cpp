@@ -2,7 +2,8 @@
 
 namespace ulpscope {
 
-Compiled Workspace::compiled(const Cell &cell) {
+Compiled Workspace::compiled(const Cell &entry) {
+  const Cell cell = entry.whole();
   const auto found = std::ranges::find(kernels, cell, &std::pair<Cell, Compiled>::first);
   if (found != kernels.end()) {
     kernels.splice(kernels.begin(), kernels, found);

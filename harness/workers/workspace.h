@@ -24,7 +24,8 @@ class Workspace {
 public:
   Workspace(Activity activity, size_t keptKernels) : activity(activity), compiler(activity), capacity(keptKernels) {}
 
-  Compiled compiled(const Cell &cell);
+  /// The entries of a complex result share their code.
+  Compiled compiled(const Cell &entry);
 
   Activity activity;
   Compiler compiler;

@@ -4,6 +4,7 @@
 #include "core/settings_file.h"
 #include "core/text.h"
 #include "core/value.h"
+#include "oracles/ops/complex_ops.h"
 #include "reports/files/baseline_profile.h"
 #include "reports/files/cell_json.h"
 #include "reports/files/json_report.h"
@@ -195,7 +196,8 @@ Cell cellNamed(const std::vector<std::string> &names, Json options) {
   if (!names[0].ends_with(ofOptions))
     throw UserError("its options are those of a cell whose name ends in {}", ofOptions);
   const std::string label = names[0].substr(0, names[0].size() - ofOptions.size());
-  const size_t opEnd = namesOwnMeaning(label) ? std::string::npos : label.find('.');
+  const size_t dialectEnd = label.starts_with(complexPrefix) ? complexPrefix.size() : 0;
+  const size_t opEnd = namesOwnMeaning(label) ? std::string::npos : label.find('.', dialectEnd);
   CellName name{
       .op = label.substr(0, opEnd), .type = names[1].substr(0, typeEnd), .lowering = names[2], .device = names[3]};
   if (opEnd != std::string::npos)

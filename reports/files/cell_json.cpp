@@ -103,19 +103,19 @@ Json cellJson(const Cell &cell, const Outcome &outcome) {
 }
 
 Json signatureJson(const Signature &signature) {
-  Json json;
-  for (const Format *format : signature.operands)
-    json["operand_types"].push_back(format->label());
-  json["result_type"] = signature.result->label();
-  return json;
+  const std::vector<std::string> labels = signature.labels();
+  return {{"operand_types", std::span(labels).first(labels.size() - 1)}, {"result_type", labels.back()}};
 }
 
 void setSignature(Cell &cell, const std::vector<std::string> &types) {
   if (types.size() < 2 || types.size() > maxOperands + 1)
     throw UserError("a cell has {} types", types.size());
-  Signature signature{.result = &findLabelled(types.back())};
+  const auto formatOf = [](const std::string &type) { return &findLabelled(partTypeOf(type).value_or(type)); };
+  Signature signature{.result = formatOf(types.back()), .givesComplex = partTypeOf(types.back()).has_value()};
   for (const std::string &type : std::span(types).first(types.size() - 1))
-    signature.operands.push_back(&findLabelled(type));
+    signature.addOperand(*formatOf(type), partTypeOf(type).has_value());
+  if (signature.arity() > maxOperands)
+    throw UserError("a cell has {} parts of operands", signature.arity());
   if (signature.operands[0]->name != cell.type())
     throw UserError("a cell of the type {} has a first operand of the type {}", cell.type(), types[0]);
   cell.signature = withSigns(cell.meaning.op, signature);

@@ -63,13 +63,18 @@ GateCase caseFromJson(const Json &json) {
 
 Json bitsJson(const Witness &witness) {
   const auto operands = std::span(witness.input).first(placesInUse(witness.input));
-  return Json::array({operands, witness.got, witness.want});
+  Json json = Json::array({operands, witness.got, witness.want});
+  if (witness.other.exists())
+    json.push_back(Json::array({partName(witness.other.part), witness.other.got, witness.other.want}));
+  return json;
 }
 
 Witness witnessFromBits(const Json &json) {
   Witness witness{.got = json.at(1), .want = json.at(2)};
   for (size_t i = 0; i < json.at(0).size(); ++i)
     witness.input.at(i) = json[0][i];
+  if (json.size() > 3)
+    witness.other = {parsePart(json[3].at(0).get<std::string>()), json[3].at(1), json[3].at(2)};
   return witness;
 }
 

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "oracles/reference/norm.h"
 #include "oracles/score/grid.h"
 #include "reports/files/finding_json.h"
 #include "reports/files/gate_json.h"
@@ -15,8 +16,18 @@ namespace {
 constexpr int reportFormat = 2;
 
 Witness readWitness(const Signature &signature, const Json &json) {
-  const auto value = [&](const char *key) { return parseValue(*signature.result, json.at(key).get<std::string>()); };
-  return {parseOperands(signature, json.at("operands")), value("got"), value("want")};
+  const Format &format = *signature.result;
+  const Input input = parseOperands(signature, json.at("operands"));
+  const std::string got = json.at("got");
+  const std::string want = json.at("want");
+  if (!signature.givesComplex || !hasImaginaryPart(got))
+    return {input, parseValue(format, got), parseValue(format, want)};
+  const auto numberOf = [&](const std::string &text) {
+    const std::array parts = splitComplex(text);
+    return Number{parseValue(format, parts[0]), parseValue(format, parts[1])};
+  };
+  const LeadingPart leading = leadingPartOf(format, numberOf(got), numberOf(want));
+  return {input, leading.got, leading.want, leading.other};
 }
 
 Json figuresJson(const Signature &signature, const Figures &figures) {
@@ -69,8 +80,8 @@ Tally readTally(const Signature &signature, const Json &json) {
 
 Json witnessJson(const Signature &signature, const Witness &witness) {
   return {{"operands", operandTexts(signature, witness.input)},
-          {"got", valueText(*signature.result, witness.got)},
-          {"want", valueText(*signature.result, witness.want)}};
+          {"got", gotText(*signature.result, witness.got, witness.other)},
+          {"want", wantText(*signature.result, witness.want, witness.other)}};
 }
 
 Json selectionJson(const FlagValues &selection) {

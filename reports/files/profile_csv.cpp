@@ -17,7 +17,7 @@ std::vector<std::string> rowOf(const Result &result, const Grid &grid, const Bin
   const Cell &cell = result.cell;
   const Signature &signature = cell.signature;
   std::vector<std::string> row{
-      cell.meaning.op,      cell.meaning.result, cell.type(),     std::string(signature.result->name),
+      cell.meaning.op,      cell.meaning.result, cell.type(),     signature.allSigned().resultLabel(),
       cell.name().rounding, cell.code.lowering,  cell.device.name};
   row.emplace_back(result.omits.isPooled ? "" : regionName(bin.region));
   const std::vector<Range> ranges = grid.ranges(bin.index);

@@ -124,16 +124,22 @@ uint64_t checkedCount(const std::vector<Bin> &bins, const Signature &signature) 
 uint64_t fromHex(const std::string &text) { return parseValue(findFormat("i64"), "bits:" + text); }
 
 std::string packWitness(const Witness &witness, size_t arity) {
-  return fmt::format("{:x} {:x} {:x}", fmt::join(std::span(witness.input).first(arity), " "), witness.got,
-                     witness.want);
+  const OtherPart &other = witness.other;
+  const std::string ofNorm =
+      other.exists() ? fmt::format(" {} {:x} {:x}", partName(other.part), other.got, other.want) : "";
+  return fmt::format("{:x} {:x} {:x}{}", fmt::join(std::span(witness.input).first(arity), " "), witness.got,
+                     witness.want, ofNorm);
 }
 
 Witness unpackWitness(const std::string &text, size_t arity) {
   const std::vector<std::string> parts = words(text);
-  if (parts.size() != arity + 2)
+  const bool isOfNorm = parts.size() == arity + 5;
+  if (parts.size() != arity + 2 && !isOfNorm)
     throw UserError("'{}' is not a profile's witness", text);
   Witness witness{.got = fromHex(parts[arity]), .want = fromHex(parts[arity + 1])};
   std::ranges::transform(std::span(parts).first(arity), witness.input.begin(), fromHex);
+  if (isOfNorm)
+    witness.other = {parsePart(parts[arity + 2]), fromHex(parts[arity + 3]), fromHex(parts[arity + 4])};
   return witness;
 }
 

@@ -60,6 +60,8 @@ struct Listing {
 struct ZoomPoint {
   Witness witness;
   Verdict verdict;
+  /// In the complex plane: which part it is, row by row from the lowest corner.
+  size_t tile = 0;
 };
 
 struct Zoom {
@@ -68,6 +70,8 @@ struct Zoom {
   bool isExhaustive = false;
   uint64_t inputs = 0;
   std::vector<ZoomPoint> points;
+  /// Into how many equal parts each range was cut.
+  std::vector<size_t> parts;
 };
 
 } // namespace ulpscope

@@ -43,7 +43,8 @@ std::vector<Input> Store::worstInputs(const Cell &cell) {
                  "AND key IN ('normal', 'subnormal') AND operands IS NOT NULL ORDER BY measurements.id DESC LIMIT 256",
                  cell.meaning.op, cell.meaning.result, cell.type(), cell.code.lowering);
     while (row.executeStep())
-      if (const Json operands = Json::parse(row.getColumn(0).getString()); operands.size() == signature.arity())
+      if (const Json operands = Json::parse(row.getColumn(0).getString());
+          operands.size() == signature.wholeOperands().size())
         inputs.push_back(parseOperands(signature, operands));
     return inputs;
   });

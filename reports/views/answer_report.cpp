@@ -1,6 +1,7 @@
 #include "reports/views/answer_report.h"
 
 #include "core/text.h"
+#include "oracles/reference/norm.h"
 #include "reports/files/json_report.h"
 #include "reports/views/remarks.h"
 #include "reports/views/summary.h"
@@ -25,17 +26,18 @@ std::string errorText(const Evaluation &answer) {
   return verdict.wrong ? "wrong" : "right";
 }
 
-std::string resultText(const Evaluation &answer, Bits bits) {
+/// `text` is `gotText` or `wantText`.
+std::string resultText(const Evaluation &answer, Bits bits, decltype(gotText) text = gotText) {
   const Format &format = *answer.cell.signature.result;
-  const std::string exact = valueText(format, bits);
-  const std::string decimal = decimalText(format, bits);
+  const std::string exact = text(format, bits, answer.verdict.other, valueText);
+  const std::string decimal = text(format, bits, answer.verdict.other, decimalText);
   return decimal == exact ? exact : fmt::format("{} ({})", exact, decimal);
 }
 
 std::string heading(const Evaluation &answer) {
   const Cell &cell = answer.cell;
   const std::string operands = joined(operandTexts(cell.signature, answer.input), ", ");
-  const std::string want = answer.isJudged() ? ": want " + resultText(answer, answer.verdict.want) : "";
+  const std::string want = answer.isJudged() ? ": want " + resultText(answer, answer.verdict.want, wantText) : "";
   return fmt::format("{}({}) in {}{}\n", cell.opLabel(), operands, cell.typeLabel(), want);
 }
 
@@ -128,18 +130,18 @@ Json answerJson(const Evaluation &answer) {
   const Format &format = *answer.cell.signature.result;
   const Verdict &verdict = answer.verdict;
   Json json = cellJson(answer.cell, answer.outcome);
-  json["result_type"] = format.label();
+  json["result_type"] = answer.cell.signature.resultLabel();
   json["operands"] = operandTexts(answer.cell.signature, answer.input);
   json.update({{"got", nullptr}, {"want", nullptr}, {"ulp", nullptr}, {"special", nullptr}});
   if (answer.outcome.measured())
-    json.update({{"got", valueText(format, answer.got)},
-                 {"got_decimal", decimalText(format, answer.got)},
+    json.update({{"got", gotText(format, answer.got, verdict.other)},
+                 {"got_decimal", gotText(format, answer.got, verdict.other, decimalText)},
                  {"skipped", verdict.skipped},
                  {"undecided", answer.undecided},
                  {"poison", answer.isPoison}});
   if (answer.isJudged())
-    json.update({{"want", valueText(format, verdict.want)},
-                 {"want_decimal", decimalText(format, verdict.want)},
+    json.update({{"want", wantText(format, verdict.want, verdict.other)},
+                 {"want_decimal", wantText(format, verdict.want, verdict.other, decimalText)},
                  {"wrong", verdict.wrong},
                  {"ulp", verdict.ulp ? Json(*verdict.ulp) : Json()},
                  {"steps", verdict.ulp ? Json(verdict.steps) : Json()},
@@ -180,11 +182,15 @@ Json answerJson(const Zoom &answer) {
   Json json = cellJson(answer.cell, answer.outcome);
   if (!answer.outcome.measured())
     return json;
-  json.update({{"exhaustive", answer.isExhaustive}, {"inputs", answer.inputs}, {"points", Json::array()}});
-  for (const auto &[witness, verdict] : answer.points) {
+  json.update({{"exhaustive", answer.isExhaustive},
+               {"inputs", answer.inputs},
+               {"parts", answer.parts},
+               {"points", Json::array()}});
+  for (const auto &[witness, verdict, tile] : answer.points) {
     Json &point = json["points"].emplace_back(witnessJson(signature, witness));
     // As text, since JavaScript's numbers cannot hold it.
     point["rank"] = std::to_string(signature.operands[0]->rank(witness.input[0]));
+    point["tile"] = tile;
     point["ulp"] = verdict.ulp.value_or(verdict.wrong ? 1 : 0);
     point["special"] = specialJson(verdict);
   }

@@ -1,6 +1,7 @@
 #include "reports/views/differences.h"
 
 #include "core/text.h"
+#include "oracles/reference/norm.h"
 #include "reports/files/cell_json.h"
 #include "reports/files/table.h"
 #include "reports/views/remarks.h"
@@ -47,12 +48,15 @@ void addCounts(const CellPair &pair, bool isOneOfFew, Table &table) {
                            firstLine(outcome.reason))});
 }
 
+std::string resultText(const Cell &cell, Number number) {
+  return numberText(*cell.signature.result, number, cell.part() == Part::Norm);
+}
+
 void addWidest(const CellPair &pair, bool isOneOfFew, Table &table) {
   const Cell &cell = pair.cells[0];
-  const Format &format = *cell.signature.result;
   for (const Disagreement &at : pair.differences.widest) {
     table.add({cell.opLabel(), cell.typeLabel(), joined(operandTexts(cell.signature, at.input), " "),
-               valueText(format, at.got[0]), valueText(format, at.got[1]), at.want ? valueText(format, *at.want) : "",
+               resultText(cell, at.got[0]), resultText(cell, at.got[1]), at.want ? resultText(cell, *at.want) : "",
                at.steps == Disagreement::unordered ? "" : fmt::to_string(at.steps),
                sideNames.at(static_cast<size_t>(at.favoured))});
     if (!isOneOfFew)
@@ -62,11 +66,10 @@ void addWidest(const CellPair &pair, bool isOneOfFew, Table &table) {
 
 Json pairJson(const CellPair &pair) {
   const Cell &cell = pair.cells[0];
-  const Format &format = *cell.signature.result;
   const Differences &found = pair.differences;
   Json json{{"op", cell.opLabel()},
             {"type", cell.type()},
-            {"result_type", format.label()},
+            {"result_type", cell.signature.resultLabel()},
             {"a", cellJson(pair.cells[0], pair.outcomes[0])},
             {"b", cellJson(pair.cells[1], pair.outcomes[1])},
             {"coverage", inputKindName(pair.coverage.kind)},
@@ -81,9 +84,9 @@ Json pairJson(const CellPair &pair) {
     json["favours"][sideKeys[side]] = found.favours[side];
   for (const Disagreement &at : found.widest)
     json["widest"].push_back({{"operands", operandTexts(cell.signature, at.input)},
-                              {"a", valueText(format, at.got[0])},
-                              {"b", valueText(format, at.got[1])},
-                              {"want", at.want ? Json(valueText(format, *at.want)) : Json()},
+                              {"a", resultText(cell, at.got[0])},
+                              {"b", resultText(cell, at.got[1])},
+                              {"want", at.want ? Json(resultText(cell, *at.want)) : Json()},
                               {"steps", at.steps == Disagreement::unordered ? Json() : Json(at.steps)},
                               {"favours", sideKeys.at(static_cast<size_t>(at.favoured))}});
   return json;

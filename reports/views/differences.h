@@ -13,9 +13,10 @@ struct Disagreement {
 
   uint64_t steps = 0;
   Input input{};
-  std::array<Bits, 2> got{};
+  /// Of an entry that is one part, only that.
+  std::array<Number, 2> got{};
   /// Nothing if the input has no certain answer.
-  std::optional<Bits> want;
+  std::optional<Number> want;
   Side favoured = Side::Neither;
 };
 

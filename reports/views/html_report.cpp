@@ -6,6 +6,7 @@
 #include "embedded/page.h"
 #include "embedded/scripts.h"
 #include "embedded/style.h"
+#include "oracles/ops/complex_ops.h"
 #include "oracles/score/grid.h"
 #include "reports/files/finding_json.h"
 #include "reports/files/gate_json.h"
@@ -44,6 +45,18 @@ std::string packedProfile(const Result &result) {
   return joined(runs, " ");
 }
 
+/// The branch cuts of its first operand, along either axis. One whose ends are equal is a pole.
+Json cutsJson(const Cell &cell) {
+  const Format &type = *cell.signature.operands[0];
+  const Op *op = complexOpNamed(cell.meaning.op);
+  Json cuts = Json::array();
+  for (const auto &[isImaginary, ends] : op != nullptr ? op->complex->cuts : std::vector<ComplexFunction::Cut>())
+    cuts.push_back({{"imaginary", isImaginary},
+                    {"low", valueText(type, type.nearest(ends.low))},
+                    {"high", valueText(type, type.nearest(ends.high))}});
+  return cuts;
+}
+
 Json cellData(const Result &result, Json &page, std::map<std::string, size_t> &profiles) {
   Json json = summaryJson(result);
   if (!result.outcome.measured()) {
@@ -61,6 +74,8 @@ Json cellData(const Result &result, Json &page, std::map<std::string, size_t> &p
                {"skipped_kinds", skippedTexts(result.tally)},
                {"counts_wrong", countsWrong(result.cell)},
                {"command", result.cell.command("eval", {"VALUES"})}});
+  if (result.cell.signature.wholeOperands()[0].isComplex)
+    json["cuts"] = cutsJson(result.cell);
   if (const std::string key = joined(json["operand_types"], " ");
       result.cell.signature.arity() > 1 && !page["bands"].contains(key)) {
     const Grid grid(result.cell.signature);
@@ -102,6 +117,8 @@ Json dataOf(const Run &run, Json page, std::map<std::string, size_t> &profiles) 
   for (const Format &format : allFormats()) {
     page["formats"][format.label()] = formatJson(format);
     page["formats"][unsignedFormat(format).label()] = formatJson(unsignedFormat(format));
+    if (suitsComplex(format))
+      page["formats"][complexTypeName(format)] = formatJson(format);
   }
   for (const Result &result : run.results) {
     Json cell = cellData(result, page, profiles);

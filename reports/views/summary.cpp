@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "core/value.h"
+#include "oracles/reference/norm.h"
 #include "reports/files/json_report.h"
 #include "reports/model/trusted_range.h"
 #include "reports/views/matrices.h"
@@ -183,20 +184,20 @@ std::optional<Witness> firstSpecial(const Tally &tally) {
 
 std::string inputText(const Signature &signature, const Input &input) {
   const std::vector<std::string> exact = operandTexts(signature, input);
-  std::vector<std::string> decimals(exact.size());
-  for (size_t i = 0; i < exact.size(); ++i)
-    decimals[i] = decimalText(*signature.operands[i], input[i]);
+  const std::vector<std::string> decimals = operandTexts(signature, input, decimalText);
   const std::string text = "x = " + joined(decimals, ", ");
   return decimals == exact ? text : fmt::format("{} ({})", text, joined(exact, ", "));
 }
 
 std::string witnessText(const Signature &signature, const Witness &witness) {
   return fmt::format("{}: got {}, want {}", inputText(signature, witness.input),
-                     valueText(*signature.result, witness.got), valueText(*signature.result, witness.want));
+                     gotText(*signature.result, witness.got, witness.other),
+                     wantText(*signature.result, witness.want, witness.other));
 }
 
 std::string unjudgedText(const Signature &signature, const Witness &witness) {
-  return fmt::format("{}: got {}", inputText(signature, witness.input), valueText(*signature.result, witness.got));
+  return fmt::format("{}: got {}", inputText(signature, witness.input),
+                     gotText(*signature.result, witness.got, witness.other));
 }
 
 std::vector<std::string> skippedTexts(const Tally &tally) {
