@@ -186,8 +186,10 @@ function trustedSection(cell) {
   const holder = el("div", { id: "trusted" });
   const draw = () => {
     const bound = Number(input.value);
-    if (cell.operand_types.length > 1)
-      holder.replaceChildren(operandMap(cell, (bin) => (isTrusted(cell, bin, bound) ? "level0" : "level5")));
+    if (hasGrid(cell))
+      holder.replaceChildren(
+        (cell.cuts ? wholePlane : operandMap)(cell, (bin) => (isTrusted(cell, bin, bound) ? "level0" : "level5")),
+      );
     else holder.replaceChildren(code(trustedIntervals(cell, bound).join("  ") || "none"));
   };
   input.oninput = () => (remember({ bound: input.value }), draw());
@@ -195,7 +197,7 @@ function trustedSection(cell) {
   const how = cell.exhaustive
     ? "Exact to the binade: every input was tried."
     : "Not every input was tried, so the true range may be smaller.";
-  const title = cell.operand_types.length > 1 ? "Trusted range (light)" : "Trusted range";
+  const title = hasGrid(cell) ? "Trusted range (light)" : "Trusted range";
   return section(
     title,
     isDiscrete(cell)
@@ -246,7 +248,7 @@ function cellView() {
   if (cell.status !== "measured")
     return [el("h1", {}, `${cellLabel(cell)}: ${cell.status}`), el("pre", {}, cell.reason), historySection(cell)];
   const witness = leadingWitness(cell);
-  const several = cell.operand_types.length > 1;
+  const several = hasGrid(cell);
   return [
     el("h1", {}, `${cellLabel(cell)}: ${cell.full_headline.replace(/^[≥ \d.e+-]+\d(?=$|,| [!≈])/, "$& ULP")}`),
     coverageNote(cell),
@@ -254,10 +256,12 @@ function cellView() {
     examplesTable(cell),
     witness && el("pre", {}, commandFor(cell, witness)),
     !several && page.formats[cell.type].precision > 0 && (!isDiscrete(cell) || cell.wrong > 0) && profileSection(cell),
+    cell.cuts && planeSection(cell),
     el(
       "div",
       { className: "columns" },
       several &&
+        !cell.cuts &&
         section(
           `${isDiscrete(cell) ? "Wrong results" : "Error"} over the first operand (across) and the second (up)`,
           operandMap(cell, errorStyle(cell)),

@@ -10,16 +10,20 @@ function shiftRows(cell, word, shifts, count) {
 /** The two profiles, one over the other. @param {Cell} old @param {Cell} now */
 function overlay(old, now) {
   const format = page.formats[now.type];
-  if (now.operand_types.length > 1)
+  const map = now.cuts ? wholePlane : operandMap;
+  const directions = now.cuts
+    ? "the real part is across, the imaginary part up"
+    : "· not tried; the first operand is across, the second up";
+  if (hasGrid(now))
     return el(
       "div",
       {},
-      el("div", { className: "legend" }, levelKey(), "· not tried; the first operand is across, the second up"),
+      el("div", { className: "legend" }, levelKey(), directions),
       el(
         "div",
         { className: "columns" },
-        section("Old", operandMap(old, errorStyle(old))),
-        section("New", operandMap(now, errorStyle(now))),
+        section("Old", map(old, errorStyle(old))),
+        section("New", map(now, errorStyle(now))),
       ),
     );
   const span = triedSpan(now);

@@ -138,7 +138,7 @@ function drawErrors(holder, format, span, series) {
 }
 
 /** What a drag does, for the keyboard. @param {() => Span} current @param {Span} whole @param {(span: Span) => void} choose */
-function zoomButtons(current, whole, choose) {
+function zoomButtons(current, whole, choose, sides = ["Left", "Right"]) {
   /** The new ends are this many quarters of the width from the old low end. @param {string} label @param {bigint} from @param {bigint} to */
   const button = (label, from, to) => {
     const onclick = () => {
@@ -153,9 +153,9 @@ function zoomButtons(current, whole, choose) {
     return el("button", { onclick }, label);
   };
   return [
-    button("Left half", 0n, 2n),
+    button(`${sides[0]} half`, 0n, 2n),
     button("Middle half", 1n, 3n),
-    button("Right half", 2n, 4n),
+    button(`${sides[1]} half`, 2n, 4n),
     button("Zoom out", -2n, 6n),
   ];
 }

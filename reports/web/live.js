@@ -49,6 +49,12 @@ function requestFor(cell) {
   return { flags, result: cell.result ?? "" };
 }
 
+/** @param {Zoom} zoom */
+const measuredText = (zoom) =>
+  zoom.exhaustive
+    ? `Measured all ${counted(zoom.inputs)} inputs of this range.`
+    : `Measured ${counted(zoom.inputs)} samples of this range: lower bounds.`;
+
 /** The first cell's own, then the others', and a line on what was measured. @param {Cell[]} cells @param {Span} span @returns {Promise<[Series[], string]>} */
 async function liveSeries(cells, span) {
   const format = page.formats[cells[0].type];
@@ -70,12 +76,7 @@ async function liveSeries(cells, span) {
         dots: true,
       };
     });
-    return [
-      series,
-      zooms[0].exhaustive
-        ? `Measured all ${counted(zooms[0].inputs)} inputs of this range.`
-        : `Measured ${counted(zooms[0].inputs)} samples of this range: lower bounds.`,
-    ];
+    return [series, measuredText(zooms[0])];
   } catch (error) {
     return [[], String(error)];
   }

@@ -89,5 +89,7 @@ function rankOf(format, text) {
 }
 
 /** "0x1.8p-1 (0.75)". @param {string} text @param {string} type */
-const withDecimal = (text, type) =>
-  text.includes("0x") ? `${text} (${decimalText(page.formats[type], parsed(text))})` : text;
+function withDecimal(text, type) {
+  const decimal = (/** @type {string} */ hex) => decimalText(page.formats[type], parsed(hex));
+  return text.includes("0x") ? `${text} (${text.replace(/0x[0-9a-f.]+p[+-]\d+/g, decimal)})` : text;
+}

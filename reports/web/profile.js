@@ -48,6 +48,9 @@ function spannedBins(cell) {
   return bins.filter((bin) => bin.low <= bin.high).sort((a, b) => (a.low < b.low ? -1 : 1));
 }
 
+/** Whether its bins lie over two operands, or over the parts of a complex one. @param {Cell} cell */
+const hasGrid = (cell) => cell.operand_types.length > 1 || cell.cuts !== undefined;
+
 /** @param {Cell} cell */
 const isDiscrete = (cell) => !page.formats[cell.result_type]?.precision;
 

@@ -66,6 +66,8 @@ type Cell = Outcome &
     counts_wrong: boolean;
     wrong_example?: Witness;
     input_note?: string;
+    /** Only where the first operand is complex. */
+    cuts?: { imaginary: boolean; low: string; high: string }[];
     command: string;
     /** Run, figure or status, special mismatches, whether the inputs were the same, normal figure, and wrong results. */
     history?: [number, number | string | null, number, number, number | null, number][];
@@ -161,7 +163,8 @@ type Explanation = Evaluation & {
 type Zoom = Outcome & {
   exhaustive: boolean;
   inputs: number;
-  points: (Witness & { rank: string; ulp: number; special: string | null })[];
+  parts: number[];
+  points: (Witness & { rank: string; tile: number; ulp: number; special: string | null })[];
 };
 type RunState = {
   running: boolean;
