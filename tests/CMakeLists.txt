@@ -6,8 +6,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit-tests ${sources})
 target_link_libraries(unit-tests PRIVATE harness GTest::gmock_main)
 target_include_directories(unit-tests SYSTEM PRIVATE $<TARGET_PROPERTY:drivers,ULPSCOPE_MLIR_INCLUDES>)
-gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER -*AtLength)
-gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER *AtLength
+gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER -*AtLength*)
+gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER *AtLength*
   PROPERTIES LABELS slow TIMEOUT 7200)
 
 add_executable(benchmarks benchmarks/sweep_benchmark.cpp)
@@ -31,9 +31,9 @@ endforeach()
 set(pytest -B -m pytest -q -p no:cacheprovider)
 add_test(NAME python/package COMMAND /usr/bin/python3 ${pytest} tests/test_functions.py tests/test_many_functions.py
   tests/test_installing.py)
-add_test(NAME python/mpmath COMMAND /usr/bin/python3 ${pytest} tests/test_against_mpmath.py)
+add_test(NAME python/mpmath COMMAND /usr/bin/python3 ${pytest} tests/test_against_mpmath.py tests/test_complex.py)
 add_test(NAME python/mpmath.slow
-  COMMAND env ULPSCOPE_MPMATH_INPUTS=4000 /usr/bin/python3 ${pytest} tests/test_against_mpmath.py)
+  COMMAND env ULPSCOPE_MPMATH_INPUTS=4000 /usr/bin/python3 ${pytest} tests/test_against_mpmath.py tests/test_complex.py)
 set_tests_properties(python/mpmath.slow PROPERTIES LABELS slow TIMEOUT 7200)
 set(condaPython ${PROJECT_SOURCE_DIR}/.deps/python/bin/python)
 if(NOT EXISTS ${condaPython})

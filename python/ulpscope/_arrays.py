@@ -17,11 +17,14 @@ Function = Callable[..., Any]
 _OF_NUMPY = {"f16": "float16", "f32": "float32", "f64": "float64", "i1": "bool", "index": "int64"}
 _OF_NUMPY |= {f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)}
 _OF_NUMPY |= {f"ui{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)}
+_OF_NUMPY |= {"complex<f32>": "complex64", "complex<f64>": "complex128"}
 
 
 def dtype_of(name: str) -> np.dtype[Any]:
     if name in _OF_NUMPY:
         return np.dtype(_OF_NUMPY[name])
+    if name.startswith("complex"):
+        raise UlpscopeError(f"NumPy has no {name}: a complex function is measured in f32 or f64")
     try:
         small_formats = importlib.import_module("ml_dtypes")
     except ImportError:
@@ -47,7 +50,14 @@ def _bits_like(array: Array) -> Array:
 
 def _to_tensor(array: Array) -> Any:
     torch = importlib.import_module("torch")
+    if array.dtype.kind == "c":
+        return torch.from_numpy(array)
     return torch.from_numpy(_bits_like(array)).view(getattr(torch, array.dtype.name))
+
+
+def _plain(tensor: Any) -> Any:
+    """PyTorch may only note that a tensor is conjugated or negated, and leave its bits as they were."""
+    return tensor.detach().cpu().resolve_conj().resolve_neg().contiguous()
 
 
 def _from_tensor(tensor: Any, dtype: np.dtype[Any]) -> Array:
@@ -58,7 +68,7 @@ def _from_tensor(tensor: Any, dtype: np.dtype[Any]) -> Array:
         names = [f"int{8 * dtype.itemsize}", f"uint{8 * dtype.itemsize}"]
     if str(tensor.dtype).removeprefix("torch.") not in names:
         raise TypeError(f"the function gave {tensor.dtype}, and the op gives {dtype}")
-    bits: Array = tensor.detach().cpu().contiguous().view(torch.uint8).numpy()
+    bits: Array = _plain(tensor).view(torch.uint8).numpy()
     return bits.view(dtype)
 
 
@@ -69,7 +79,7 @@ def _typed_bits(bits: Array, dtype_name: str) -> Array:
 
 def _savable(values: Any) -> Array:
     if _is_tensor(values):
-        tensor = values.detach().cpu().contiguous()
+        tensor = _plain(values)
         name = str(tensor.dtype).removeprefix("torch.")
         if not name.startswith(("bfloat16", "float8_")):
             return np.asarray(tensor)
@@ -116,7 +126,7 @@ def _require_whole_operands(given: Any, again: Callable[[], Any]) -> None:
 
 
 def _on_arrays(function: Function, operands: list[Array]) -> Any:
-    may_narrow = any(operand.itemsize == 8 for operand in operands)
+    may_narrow = any(operand.real.itemsize == 8 for operand in operands)
     # The function may write over what it is given.
     given = function(*([operand.copy() for operand in operands] if may_narrow else operands))
     if may_narrow and not _is_tensor(given):

@@ -86,14 +86,17 @@ def measure(function: Function, *, tensors: bool | None = None, **keywords: Any)
     """Measures one cell, as in `measure(np.tanh, op="tanh", type="f32")`, and gives its result in the JSON report.
 
     `inputs` may also be an array, or a tuple with one for each operand. With `tensors=True` the function gets PyTorch's
-    tensors, as it does anyway if it is PyTorch's own or refuses arrays.
+    tensors, as it does anyway if it is PyTorch's own or refuses arrays. A complex result has one under each of `re`,
+    `im` and `norm`, unless `part` chooses one.
     """
     results: list[Record] = _report("run", function, tensors, keywords).results
-    if len(results) != 1:
+    parts = [result.get("result") for result in results]
+    is_complex = len(results) > 1 and len(set(parts)) == len(parts) and set(parts) <= {"re", "im", "norm"}
+    if len(results) != 1 and not is_complex:
         raise UlpscopeError(f"these keywords select {len(results)} cells: give one op, one type and one `to`")
     if results[0].status != "measured":
         raise UlpscopeError(f"{results[0].status}: {results[0].reason}")
-    return results[0]
+    return Record(zip(map(str, parts), results, strict=True)) if is_complex else results[0]
 
 
 def measure_all(functions: Mapping[str, Any], *, tensors: bool | None = None, **keywords: Any) -> list[Record]:
@@ -111,8 +114,9 @@ def measure_all(functions: Mapping[str, Any], *, tensors: bool | None = None, **
 def _label_of(cell: Record) -> str:
     derivative = f".d{cell.derivative}" if "derivative" in cell else ""
     rounding = f".{cell.rounding}" if cell.get("rounding") else ""
+    part = f".{cell.result}" if cell.get("result") else ""
     name = cell.device.partition(":")[2]
-    return f"{name} {cell.op}{derivative}{rounding} {cell.type}".lstrip()
+    return f"{name} {cell.op}{part}{derivative}{rounding} {cell.type}".lstrip()
 
 
 def assert_accurate(function: Function | Mapping[str, Any], *, tensors: bool | None = None, **keywords: Any) -> None:

@@ -42,13 +42,14 @@ class Key(NamedTuple):
         parts = re.fullmatch(r"(.*?)(?:\.d(\d+))?", text, re.DOTALL)
         assert parts is not None
         meaning, derivative = parts[1], str(int(parts[2])) if parts[2] else ""
-        op = re.fullmatch(r"(?:math\.|arith\.)?([A-Za-z]\w+)", meaning)
+        op = re.fullmatch(r"(?:math\.|arith\.)?((?:complex\.)?[A-Za-z]\w+)", meaning)
         return Key(name, op[1], "", derivative) if op else Key(name, "", meaning, derivative)
 
     @staticmethod
     def of_variables(variables: Mapping[str, str]) -> "Key":
         spec = variables["ULPSCOPE_SPEC"]
-        op = "" if spec else variables["ULPSCOPE_OP"].partition(".")[0]
+        words = variables["ULPSCOPE_OP"].split(".")
+        op = "" if spec else ".".join(words[: 2 if words[0] == "complex" else 1])
         return Key(variables["ULPSCOPE_NAME"], op, spec, variables["ULPSCOPE_DERIVATIVE"])
 
     def flags(self) -> str:
