@@ -5,6 +5,7 @@
 #include "harness/plan/selection.h"
 #include "harness/workers/workspace.h"
 #include "oracles/meaning/kernel_meaning.h"
+#include "oracles/ops/complex_ops.h"
 
 #include <benchmark/benchmark.h>
 #include <hwy/targets.h>
@@ -121,6 +122,29 @@ void samples(State state, const Selection &selected, uint64_t count, OracleMode 
     Sweep(subject.reference, subject.compiled).run(inputs, 0, count);
 }
 
+/// The reference alone, for both parts of the default samples.
+void complexReference(State state, const Selection &selected, uint64_t count, OracleMode mode) {
+  Subject subject(selected, mode);
+  std::vector<Input> inputs(count);
+  subject.inputs(InputKind::Sampled, count).fill(0, inputs);
+  const auto slice = std::make_unique<InputSlice>();
+  const auto expected = std::make_unique<ComplexSlice>();
+  while (state.KeepRunningBatch(static_cast<int64_t>(count))) {
+    for (size_t done = 0; done < count; done += sliceSize) {
+      slice->load(std::span(inputs).subspan(done, sliceSize), subject.reference.signature().arity());
+      if (subject.reference.complex())
+        subject.reference.complex()->expect(*slice, *expected, /*isForNorm=*/false);
+      else
+        subject.reference.expect(*slice, expected->parts[0]);
+    }
+  }
+  state.counters["to MPC"] =
+      static_cast<double>(subject.reference.complex() ? subject.reference.complex()->of(Part::Real).mpfrCalls() +
+                                                            subject.reference.complex()->of(Part::Imaginary).mpfrCalls()
+                                                      : subject.reference.mpfrCalls()) /
+      static_cast<double>(state.iterations());
+}
+
 /// One piece of a search, or without `judges` the kernel alone on inputs that such a piece tries.
 void searchPiece(State state, const Selection &selected, bool judges) {
   Subject subject(selected);
@@ -208,6 +232,18 @@ void addCasts() {
   }
 }
 
+void addComplex() {
+  for (const Op &op : complexOps()) {
+    if (op.isNamedFunction())
+      continue;
+    Selection selected = selection(op.name, "f32", {"standard"});
+    add("complex/" + op.complex->name + "/reference/fast", complexReference, selected, uint64_t{1} << 16,
+        OracleMode::Auto);
+    add("complex/" + op.complex->name + "/reference/mpc", complexReference, selected, uint64_t{1} << 13,
+        OracleMode::Mpfr);
+  }
+}
+
 void addOtherPaths() {
   for (const Op &op : allOps())
     if (op.isMath() && op.arity == 1 && op.shape == Op::Shape::Float && op.results.empty())
@@ -233,6 +269,7 @@ int main(int count, char **words) {
   ulpscope::addPolynomials();
   ulpscope::addDevices();
   ulpscope::addCasts();
+  ulpscope::addComplex();
   ulpscope::addOtherPaths();
   benchmark::RunSpecifiedBenchmarks();
 }

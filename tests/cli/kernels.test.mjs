@@ -81,7 +81,7 @@ test("what is not elementwise is refused by the name of its op", () => {
     [onTensor(`%y = mhlo.tanh %x : ${square}`, square), /:2:6: the dialect mhlo is not linked.*hlo-legalize-to-linalg/],
     [onTensor(`%y = "mhlo.tanh"(%x) : (${square}) -> ${square}`, square), /the dialect mhlo is not linked/],
     [onTensor("%y = torch.aten.tanh %x", "!torch.vtensor<[4],f32>"), /the dialect torch is not linked/],
-    [onTensor("%y = complex.exp %x : complex<f32>", "complex<f32>"), /cannot be complex<f32>/],
+    [onTensor("%y = complex.conj %x : complex<f80>", "complex<f80>"), /cannot be complex<f80>/],
     [onBuffers(loop(4)), /store does not write each element/],
     [onBuffers(loop(5, "0")), /affine.load does not read each element/],
   ];
@@ -163,7 +163,10 @@ test("a runner test is measured at its own constants too", () => {
 test("each of our own reproducers loads", () => {
   for (const name of fs.readdirSync(`${root}/docs/findings`)) {
     const path = `${root}/docs/findings/${name}`;
-    const values = read(path).split("\n")[0].split(", at ")[1].split(", ");
+    const operands = read(path).split("\n")[0].split(", at ")[1].split(", ");
+    // A @kernel takes the parts of a complex operand apart.
+    const partsOf = (text) => text.match(/^(.*[^p])([+-].*)j$/)?.slice(1) ?? text;
+    const values = read(path).includes("@kernel") ? operands.flatMap(partsOf) : operands;
     assert.ok(results("eval", values, "--kernel", [path]).length > 0, name);
   }
   ok("repro sincos 1 -o both.mlir");
