@@ -1,0 +1,32 @@
+// complex.abs f32 standard on cpu, at inf+nanj
+// observed nan, want inf
+// ulpscope eval complex.abs inf+nanj --type f32 --lowering standard --device cpu
+
+// RUN: mlir-opt %s --pass-pipeline='builtin.module(convert-complex-to-standard,convert-math-to-llvm,convert-complex-to-llvm,convert-arith-to-llvm,convert-func-to-llvm,convert-cf-to-llvm,convert-index-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts)' \
+// RUN: | mlir-runner -O2 -e main -entry-point-result=i64 \
+// RUN: | FileCheck %s
+
+// The bits 0x7f800000, in decimal.
+// CHECK: {{^}}2139095040{{$}}
+
+func.func @kernel(%x0: f32, %x1: f32) -> (f32) {
+  %a0 = complex.create %x0, %x1 : complex<f32>
+  %r0 = "complex.abs"(%a0) : (complex<f32>) -> (f32)
+  func.return %r0 : f32
+}
+
+llvm.mlir.global internal @operand0(0x7f800000 : i32) : i32
+llvm.mlir.global internal @operand1(0x7fc00000 : i32) : i32
+
+func.func @main() -> i64 {
+  %p0 = llvm.mlir.addressof @operand0 : !llvm.ptr
+  %b0 = llvm.load volatile %p0 : !llvm.ptr -> i32
+  %x0 = arith.bitcast %b0 : i32 to f32
+  %p1 = llvm.mlir.addressof @operand1 : !llvm.ptr
+  %b1 = llvm.load volatile %p1 : !llvm.ptr -> i32
+  %x1 = arith.bitcast %b1 : i32 to f32
+  %y:1 = func.call @kernel(%x0, %x1) : (f32, f32) -> (f32)
+  %narrow = arith.bitcast %y#0 : f32 to i32
+  %bits = arith.extui %narrow : i32 to i64
+  return %bits : i64
+}
