@@ -17,6 +17,8 @@ int perform(const Arguments &arguments) {
   const Reproducer answer =
       workbench.reproduce(cell, {inputFor(cell, question.values)}, 0, arguments.optionalAmount("max-ulp"));
   writeText(arguments.text("output", "-"), answer.text);
+  if (cell.part() == Part::Norm)
+    std::cerr << "The test checks only the part that is further off, in that part's own ulp.\n";
   if (!answer.checks)
     std::cerr << "Stock tools cannot run this as it was observed, so the test checks nothing about the result.\n";
   else if (!answer.fails)

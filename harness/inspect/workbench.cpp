@@ -223,9 +223,14 @@ Zoom Workbench::zoom(const Cell &cell, const std::vector<std::string> &ranges) {
 Reproducer Workbench::reproduce(const Cell &entry, const std::vector<Input> &lanes, size_t lane,
                                 std::optional<double> maxUlp) {
   const Cell cell = partAtFault(entry, lanes[lane]);
-  // A norm that is further off than its limit has a part that is further off than this.
-  if (entry.part() == Part::Norm && maxUlp)
+  if (entry.part() == Part::Norm && maxUlp) {
+    const Evaluate ofNorm{entry, lanes, lane};
+    if (!showsFault(evaluationFrom(ofNorm, pool->ask(ofNorm)), maxUlp))
+      throw UserError("the norm is within {} ULP at this input, and a test can only check a part: give --part re or im",
+                      *maxUlp);
+    // A norm that is further off than its limit has a part that is further off than this.
     *maxUlp /= std::numbers::sqrt2;
+  }
   if (cell.code.isOutside() || !cell.code.libraries.empty())
     throw UserError("a reproducer uses only MLIR's stock tools, which cannot run outside code");
   // Apart, since running the kernel may crash, and then there is all the more to reproduce.

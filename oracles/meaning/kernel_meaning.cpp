@@ -56,6 +56,17 @@ Program withComplexOpsExpanded(const Program &program) {
   return std::ranges::any_of(program, isComplex) ? expanded(program) : program;
 }
 
+/// Beside an infinity, the sign of a zero may follow from that of a part such as sin(π), which has none.
+bool chainsComplexOps(const Program &program) {
+  const auto isComplex = [&](size_t place) {
+    return program[place].op != nullptr && !program[place].op->formula.empty();
+  };
+  const auto takesComputed = [&](const Step &step) {
+    return step.op != nullptr && step.op->absorbsNaN && std::ranges::any_of(step.operands, isComplex);
+  };
+  return std::ranges::any_of(program, takesComputed);
+}
+
 Op meaningOfSteps(const Cell &cell) {
   const Program &program = stepsOf(cell.meaning);
   const bool isStepwise = cell.meaning.reading == Reading::Stepwise;
@@ -68,6 +79,7 @@ Op meaningOfSteps(const Cell &cell) {
     addFreedoms(program, meaning);
   else
     meaning.hasEitherZero = StepInterpreter(program, OracleMode::Mpfr).leavesSignsOpen();
+  meaning.hasEitherZero |= !isStepwise && chainsComplexOps(program);
   return meaning;
 }
 

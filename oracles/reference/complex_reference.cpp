@@ -58,6 +58,21 @@ Region regionOf(const Format &format, const Both &both) {
   return std::ranges::any_of(both, isNormal) ? Region::Normal : std::max(both[0].region, both[1].region);
 }
 
+/// The other part is rightly a NaN or an infinity. Beside an infinity, the ulp is the largest that the type has.
+Expected ofFinitePart(const Format &format, const Expected &part, Expected norm) {
+  const bool isHuge = format.isInfinite(norm.other.want);
+  const Expected common = inUnit(part, isHuge ? format.unitExponent(format.maxExponent()) : part.unitExponent);
+  norm.offset = common.offset;
+  norm.doubt = common.doubt;
+  norm.unitExponent = common.unitExponent;
+  return norm;
+}
+
+/// What a part counts as in the size of a result.
+double sizeOf(const Format &format, Bits want) {
+  return format.isNaN(want) ? 0 : format.toDouble(std::min(format.magnitude(want), format.largest()));
+}
+
 bool isRuledOut(const Expected &part) { return part.skipped && !part.failsGate() && !part.isKink; }
 
 /// A fast-math flag that rules one part out does so for the whole value.
@@ -78,7 +93,7 @@ double lengthOf(double a, double b) {
 }
 
 BigFloat hypotenuse(const std::array<BigFloat, 2> &sides) {
-  BigFloat length(mpfr_get_prec(sides[0].get()));
+  BigFloat length(std::max(mpfr_get_prec(sides[0].get()), mpfr_get_prec(sides[1].get())));
   length.roundToOdd(mpfr_hypot(length.get(), sides[0].get(), sides[1].get(), MPFR_RNDZ));
   return length;
 }
@@ -163,8 +178,10 @@ Attempt ComplexReference::attemptAtNorm(const Input &input, const Both &decided,
                 .undecided = decided[0].undecided || decided[1].undecided,
                 .isPoison = decided[0].isPoison || decided[1].isPoison,
                 .other = leading.other};
-  if (!areJudgedAndFinite(format, decided) || !format.isFinite(leading.got))
+  if (norm.skipped || !format.isFinite(leading.got) || !format.isFinite(leading.want))
     return {leading.got, norm};
+  if (!format.isFinite(leading.other.want))
+    return {leading.got, ofFinitePart(format, decided[leading.other.part == Part::Real ? 1 : 0], norm)};
   const std::optional<int> unit = unitOf(input, decided, modulus);
   if (!unit) {
     norm.skipped = true;
@@ -190,6 +207,11 @@ ComplexReference::Distance ComplexReference::distanceAt(const Input &input, Numb
   std::array errors{BigFloat(precision), BigFloat(precision)};
   for (size_t part = 0; part < parts.size(); ++part) {
     const Expected expected = decided(part, input, parts[part].expect(input), got);
+    if (!format.isFinite(expected.want)) {
+      mpfr_set_d(exact[part].get(), sizeOf(format, expected.want), MPFR_RNDN);
+      mpfr_set_zero(errors[part].get(), 1);
+      continue;
+    }
     exact[part] = parts[part].exactValue(input, expected, precision);
     errors[part].roundToOdd(
         mpfr_sub_d(errors[part].get(), exact[part].get(), format.toDouble(got.part(part)), MPFR_RNDZ));
@@ -229,7 +251,7 @@ double ComplexReference::absoluteError(const Input &input, const Expected &norm,
 
 bool ComplexReference::isClose(const Input &input, const Expected &norm, Bits got, double absolute, double relative) {
   // Each part of `want` is within an ulp of its exact value.
-  const double size = lengthOf(format.toDouble(norm.want) / 2, format.toDouble(norm.other.want) / 2);
+  const double size = lengthOf(sizeOf(format, norm.want) / 2, sizeOf(format, norm.other.want) / 2);
   const double spread = scaled(1, norm.unitExponent + 2);
   const Interval error = absoluteBounds(format, norm, got);
   const bool isKnown = std::isfinite(roughError(format, norm, got));

@@ -5,18 +5,17 @@ namespace {
 
 struct Side {
   Side(const Format &format, Bits given, Bits right) : got(canonical(format, given)), want(canonical(format, right)) {
-    if (format.isZero(got) && format.isZero(want))
-      want = got;
-    if (specialMismatch(format, got, want))
-      claim = UINT64_MAX;
-    else
-      claim = format.isFinite(got) ? stepsBetween(format, got, want) : UINT64_MAX - 1;
+    const bool areZeros = format.isZero(got) && format.isZero(want);
+    judgedWant = areZeros ? got : want;
+    const uint64_t steps = format.isFinite(got) ? stepsBetween(format, got, want) : 0;
+    claim = {specialMismatch(format, got, judgedWant).has_value(), format.isFinite(got), steps, judgedWant == want};
   }
 
   Bits got;
   Bits want;
+  Bits judgedWant = 0;
   /// The part with the larger one leads.
-  uint64_t claim = 0;
+  std::tuple<bool, bool, uint64_t, bool> claim;
 };
 
 } // namespace
@@ -30,8 +29,8 @@ LeadingPart leadingPartOf(const Format &format, Number got, Number want) {
   const Side real(format, got.real, want.real);
   const Side imaginary(format, got.imaginary, want.imaginary);
   if (imaginary.claim > real.claim)
-    return {imaginary.got, imaginary.want, {Part::Real, real.got, real.want}};
-  return {real.got, real.want, {Part::Imaginary, imaginary.got, imaginary.want}};
+    return {imaginary.got, imaginary.judgedWant, {Part::Real, real.got, real.want}};
+  return {real.got, real.judgedWant, {Part::Imaginary, imaginary.got, imaginary.want}};
 }
 
 std::string gotText(const Format &format, Bits got, const OtherPart &other, ValueText text) {

@@ -12,8 +12,8 @@ struct LeadingPart {
   OtherPart other;
 };
 
-/// The part with a special mismatch, or else one that is not finite, or else the one that is more steps off. A norm
-/// takes no notice of the sign of a zero, so a zero of `want` gets that of `got`.
+/// The part with a special mismatch, or else the finite one that is more steps off. A norm takes no notice of the sign
+/// of a zero, so a leading zero of `want` gets that of `got`.
 LeadingPart leadingPartOf(const Format &format, Number got, Number want);
 
 std::string numberText(const Format &format, Number number, bool isComplex, ValueText text = valueText);

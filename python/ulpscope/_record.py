@@ -10,7 +10,7 @@ class Record(dict[str, Any]):
         try:
             return self[name]
         except KeyError:
-            raise AttributeError(name) from None
+            raise AttributeError(f"there is no {name}; this record has {', '.join(self)}") from None
 
     def __repr__(self) -> str:
         # A profile has thousands of rows.
