@@ -100,6 +100,10 @@ std::shared_ptr<const InputList> InputsFile::inputsFor(std::string_view op, Sign
   return list;
 }
 
+std::set<std::string> InputsFile::namedOps() const {
+  return dependsOnOp ? opsOfSections(parts[0].bytes) : std::set<std::string>();
+}
+
 std::string InputsFile::hash() const { return contentHash(parts[0].bytes); }
 
 } // namespace ulpscope

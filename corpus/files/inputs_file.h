@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 namespace ulpscope {
 
@@ -23,6 +24,8 @@ public:
   std::string name() const;
   /// Of its first part.
   std::string hash() const;
+  /// Those that its sections are for.
+  std::set<std::string> namedOps() const;
   /// `op` is as a section of the file names it. The list lasts as long as the file. Throws `UserError`.
   std::shared_ptr<const InputList> inputsFor(std::string_view op, Signature signature);
 

@@ -114,6 +114,14 @@ private:
 
 bool hasSections(std::string_view text) { return mentions(text, "@"); }
 
+std::set<std::string> opsOfSections(std::string_view text) {
+  std::set<std::string> ops;
+  for (const std::string &line : words(text, "\r\n"))
+    if (const std::vector<std::string> names = words(line, " \t@"); trimmed(line).starts_with('@') && !names.empty())
+      ops.insert(names[0]);
+  return ops;
+}
+
 void readLines(std::string_view text, std::string_view op, const Format &type, TextInputs &inputs, size_t &line) {
   const char newline = mentions(text, "\n") ? '\n' : '\r';
   bool applies = true;

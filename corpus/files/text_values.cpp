@@ -56,12 +56,13 @@ void refuseDecimalComma(std::string_view before, std::string_view after) {
                   before, after);
 }
 
-std::optional<Bits> TextInputs::read(std::string_view text, const Format &dtype, const Format &format) {
+std::optional<Bits> TextInputs::read(std::string_view text, const Format &dtype, const Format &format,
+                                     PrintedDigits &ofPart) {
   try {
     const std::string_view magnitude = withoutSign(text);
     const bool isTypeset = text.starts_with(typesetMinus);
     const Bits parsed = isTypeset ? parseValue(dtype, "-" + std::string(magnitude)) : parseValue(dtype, text);
-    printed.add(dtype, magnitude, parsed);
+    ofPart.add(dtype, magnitude, parsed);
     return convertValue({&dtype, dtype.bytes()}, parsed, format, changes);
   } catch (const Inexpressible &) {
     return std::nullopt;
@@ -77,7 +78,7 @@ void TextInputs::add(std::span<const std::string_view> texts, std::span<const Fo
     const auto &[place, format, isComplex] = operands[i];
     const Format &dtype = dtypes.empty() || dtypes[i] == nullptr ? *format : *dtypes[i];
     const auto take = [&](size_t at, std::string_view text) {
-      const std::optional<Bits> bits = read(text, dtype, *format);
+      const std::optional<Bits> bits = read(text, dtype, *format, printed[at - operands[i].place]);
       isWhole &= bits.has_value();
       input[at] = bits.value_or(0);
     };
@@ -100,7 +101,8 @@ void TextInputs::add(std::span<const std::string_view> texts, std::span<const Fo
 
 std::shared_ptr<InputList> TextInputs::finish(const std::string &name) {
   inputs->note = changes.note(name, *operands[0].format);
-  if (const std::optional<PrintedDigits::Example> coarse = printed.coarsest()) {
+  const std::optional<PrintedDigits::Example> ofReals = printed[0].coarsest();
+  if (const std::optional<PrintedDigits::Example> coarse = ofReals ? ofReals : printed[1].coarsest()) {
     inputs->coarseValue = coarse->text;
     // A person who types 0.1 means the value nearest to it.
     if (!coarse->isRound)

@@ -29,18 +29,22 @@ public:
   /// One text for each operand. They stand for values of `dtypes`, where those are given and not null.
   void add(std::span<const std::string_view> texts, std::span<const Format *const> dtypes = {});
   /// They are of an array that NumPy may have printed, which cuts them at its own length.
-  void suspectNumPy() { printed.mayBeOfNumPy = true; }
+  void suspectNumPy() {
+    for (PrintedDigits &digits : printed)
+      digits.mayBeOfNumPy = true;
+  }
   /// `name` stands for the file in the list's note.
   std::shared_ptr<InputList> finish(const std::string &name);
 
 private:
   /// Nothing if `format` has no such value.
-  std::optional<Bits> read(std::string_view text, const Format &dtype, const Format &format);
+  std::optional<Bits> read(std::string_view text, const Format &dtype, const Format &format, PrintedDigits &ofPart);
 
   std::vector<WholeOperand> operands;
   std::shared_ptr<PackedInputs> inputs;
   Changes changes;
-  PrintedDigits printed;
+  /// Imaginary parts have their own.
+  std::array<PrintedDigits, 2> printed;
 };
 
 } // namespace ulpscope

@@ -123,6 +123,18 @@ InputRequest readInputs(const Settings &settings) {
   return request;
 }
 
+/// Ops of other dialects than math are never selected unasked, and a section of an inputs file asks.
+void addOpsOfSections(const InputsFile &file, Selection &selection) {
+  if (!selection.ops.empty() || selection.common.namesKernel() || !selection.common.meaning.spec.text.empty())
+    return;
+  std::set<std::string> groups;
+  for (const std::string &name : file.namedOps())
+    if (const Op *op = opNamed(name); op != nullptr && !op->isNamedFunction())
+      groups.insert(op->isMath() ? Selection::all : op->dialect);
+  if (groups.size() > groups.count(Selection::all))
+    selection.ops.assign(groups.begin(), groups.end());
+}
+
 Shard readShard(const Settings &settings) {
   const std::vector<std::string> parts = split(settings.text("shard", "0/1"), "/");
   if (parts.size() != 2)
@@ -156,14 +168,18 @@ FlagValues recordOf(const Settings &settings) {
 } // namespace
 
 Request readRequest(const Settings &settings) {
-  return {.selection = readSelection(settings),
-          .inputs = readInputs(settings),
-          .oracle = parseName<OracleMode>(std::array{"auto", "mpfr"}, "oracle", settings.text("oracle", "auto")),
-          .shard = readShard(settings),
-          .pool = readPool(settings),
-          .reuses = settings.isOn("reuse"),
-          .label = settings.text("label"),
-          .flags = recordOf(settings)};
+  Request request{.selection = readSelection(settings),
+                  .inputs = readInputs(settings),
+                  .oracle =
+                      parseName<OracleMode>(std::array{"auto", "mpfr"}, "oracle", settings.text("oracle", "auto")),
+                  .shard = readShard(settings),
+                  .pool = readPool(settings),
+                  .reuses = settings.isOn("reuse"),
+                  .label = settings.text("label"),
+                  .flags = recordOf(settings)};
+  if (request.inputs.file)
+    addOpsOfSections(*request.inputs.file, request.selection);
+  return request;
 }
 
 FlagBudget readLimits(const Settings &settings) {

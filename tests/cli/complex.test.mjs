@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { compile, exits, json, lit, needs, ok, one, read, results, root, specials, write } from "./support.mjs";
+import { compile, exits, json, kernel, lit, needs, ok, one, read, results, root, specials, write } from "./support.mjs";
 
 const byPart = (list) => Object.fromEntries(list.map((each) => [each.result, each]));
 const few = "--type f32 --samples 2000";
@@ -300,4 +300,47 @@ test("a store and a baseline with complex cells, in format 3, still open", () =>
     ]);
   assert.deepEqual(figures(results("report --db saved.db")), figures(results("run", cell)));
   assert.match(ok("gate", cell, "--baseline", [`${root}/tests/fixtures/format-3-complex.baseline`]), /3 passed/);
+});
+
+test("a norm judges the finite part beside one that overflows", () => {
+  const source = `#include <complex.h>
+    #include <math.h>
+    float complex good(float complex z) { return cexp(z); }
+    float complex bad(float complex z) { return isinf(crealf(good(z))) ? CMPLXF(crealf(good(z)), -3e38f) : good(z); }`;
+  const flags = `--part norm --library ${compile("overflow.so", source, "-shared", "-fPIC")} --symbol`;
+  // The imaginary part is 4.482134e37, and the largest ulp is 2^104.
+  const { ulp } = one(`eval complex.exp 89+0.1j ${flags} bad`);
+  assert.ok(Math.abs(ulp / (3.4482134e38 / 2 ** 104) - 1) < 1e-6, ulp);
+  for (const limit of ["--max-ulp 1", "--rtol 1e-6"]) {
+    const gate = `gate --op complex.exp ${few} --range 88:90 --range -0.1:0.1 ${limit} ${flags}`;
+    exits(1, gate, "bad");
+    ok(gate, "good");
+  }
+});
+
+test("a norm shows the right sign of a zero, and has no test while it is within its limit", () => {
+  assert.equal(one("eval complex.sqrt 4-0j --lowering standard --part norm").want_decimal, "2-0j");
+  assert.match(exits(2, "repro complex.sqrt -4+0j --part norm --max-ulp 1"), /norm is within 1 ULP/);
+});
+
+test("either zero is right for a part that is the sine of a computed angle", () => {
+  const body = "%l = complex.log %x : complex<f32>\n%y = complex.exp %l : complex<f32>";
+  assert.equal(one("eval -0+0j --part im --kernel", kernel("round-trip.mlir", body, "complex<f32>")).special, null);
+});
+
+test("the sections of an inputs file select ops that are not of math", () => {
+  write("sections.txt", "@ complex.sqrt f32\n-4+0j\n@ ceil f32\n0.5\n");
+  const cells = results("run --lowering standard,expand --inputs-file sections.txt");
+  const measured = cells.filter((cell) => cell.status === "measured").map((cell) => cell.op);
+  assert.deepEqual([...new Set(measured)], ["ceil", "complex.sqrt"]);
+});
+
+test("results whose imaginary parts alone have too few digits are refused", () => {
+  const angles = Array.from({ length: 40 }, (_, i) => 0.3 + i / 50);
+  write("angles.txt", angles.map((angle) => `0+${angle}j\n`).join(""));
+  write("cut.txt", angles.map((y) => `${Math.cos(y).toPrecision(9)}+${Math.sin(y).toPrecision(4)}j\n`).join(""));
+  assert.match(
+    exits(2, "run --op complex.exp --type f32 --inputs-file angles.txt --results cut.txt"),
+    /too few digits/,
+  );
 });
