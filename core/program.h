@@ -59,4 +59,16 @@ inline Signature signatureOf(const Program &program, const Step &step) {
   return signature;
 }
 
+/// The program of one step, on arguments of its operands' types.
+inline Program stepAlone(const Program &program, size_t place) {
+  Program alone;
+  Step step = program[place];
+  for (size_t &operand : step.operands) {
+    alone.push_back({.kind = Step::Kind::Argument, .type = program[operand].type, .argument = alone.size()});
+    operand = alone.size() - 1;
+  }
+  alone.push_back(step);
+  return alone;
+}
+
 } // namespace ulpscope

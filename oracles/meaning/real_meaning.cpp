@@ -14,25 +14,6 @@ constexpr mpfr_prec_t mostBits = 8192;
 /// That of the eighth power of the least f64.
 constexpr mpfr_exp_t mostReach = 8 * 1075;
 
-/// Lets intermediate values such as exp(1e15) exist, for the length of a scope.
-class WideExponents {
-public:
-  WideExponents() {
-    mpfr_set_emin(mpfr_get_emin_min());
-    mpfr_set_emax(mpfr_get_emax_max());
-  }
-  WideExponents(const WideExponents &) = delete;
-  WideExponents &operator=(const WideExponents &) = delete;
-  ~WideExponents() {
-    mpfr_set_emin(least);
-    mpfr_set_emax(most);
-  }
-
-private:
-  mpfr_exp_t least = mpfr_get_emin();
-  mpfr_exp_t most = mpfr_get_emax();
-};
-
 /// The value, or one that every format rounds alike and that exists in MPFR's usual range of exponents.
 BigFloat withinReach(BigFloat value) {
   constexpr mpfr_exp_t beyondAnyFormat = 1 << 16;

@@ -65,7 +65,7 @@ Enclosure classified(const Op &op, const Enclosure &x) {
 /// a selection that is not taken.
 class RealValues {
 public:
-  using Value = std::variant<Enclosure, std::exception_ptr>;
+  using Value = RealStepper::Held;
   using X = const StepOn<Value> &;
 
   RealValues(const Branches &branches, const BigFloat *arguments, mpfr_prec_t precision)
@@ -376,6 +376,14 @@ private:
   mpfr_prec_t precision;
 };
 
+RealValue concluded(const RealValues::Value &result, mpfr_exp_t reach) {
+  try {
+    return {RealValues::required(result), reach};
+  } catch (const Undecided &) {
+    return {std::nullopt, reach};
+  }
+}
+
 } // namespace
 
 RealValue realValueOf(const RealProgram &program, const BigFloat *arguments, mpfr_prec_t precision) {
@@ -383,11 +391,36 @@ RealValue realValueOf(const RealProgram &program, const BigFloat *arguments, mpf
   std::vector<RealValues::Value> values;
   values.reserve(program.steps.size());
   const RealValues::Value &result = walk(program.steps, kind, values);
+  return concluded(result, kind.reach);
+}
+
+bool RealStepper::isUndecided(const Value &value) {
   try {
-    return {RealValues::required(result), kind.reach};
-  } catch (const Undecided &) {
-    return {std::nullopt, kind.reach};
+    return !concluded(*value, 0).enclosure;
+  } catch (const NoAnswer &) {
+    return false;
   }
 }
+
+RealStepper::Value RealStepper::take(const Program &alone, std::span<const Value> operands) {
+  static const Branches none(maxOperands + 1);
+  static const Op &difference = findOp("subf");
+  const Step &step = alone.back();
+  values.clear();
+  for (const Value &operand : operands)
+    values.push_back(*operand);
+  // No interval could show that a value is equal to itself, and zeros are.
+  const bool isTwice = operands.size() == 2 && operands[0] == operands[1];
+  const Enclosure *first = isTwice ? std::get_if<Enclosure>(values.data()) : nullptr;
+  if (first != nullptr && !first->isPoint && (step.op == &difference || step.kind == Step::Kind::Comparison))
+    values.assign(2, Enclosure::of(findFormat("f64"), 0));
+  RealValues kind(none, nullptr, precision);
+  kind.reach = reach;
+  const Value value = std::make_shared<Held>(valueOfStep(kind, {alone, values, operands.size()}));
+  reach = kind.reach;
+  return value;
+}
+
+RealValue RealStepper::realValueOf(const Value &value) const { return concluded(*value, reach); }
 
 } // namespace ulpscope
