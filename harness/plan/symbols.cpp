@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "drivers/host/library.h"
 #include "harness/workers/workers.h"
+#include "oracles/ops/c_names.h"
 #include "oracles/ops/complex_ops.h"
 
 #include <boost/algorithm/string/replace.hpp>
@@ -31,23 +32,6 @@ struct Entry {
   std::string op;
   std::string name;
 };
-
-/// What C calls an op, without the suffix of its type.
-std::string stemInC(const std::string &op) {
-  static const std::map<std::string, std::string> stems{
-      {"absf", "fabs"},    {"powf", "pow"},     {"fpowi", "pown"},        {"remf", "fmod"},
-      {"maxnumf", "fmax"}, {"minnumf", "fmin"}, {"maximumf", "fmaximum"}, {"minimumf", "fminimum"}};
-  if (const Op *complex = complexOpNamed(op))
-    return complex->complex->inC;
-  return stems.contains(op) ? stems.at(op) : op;
-}
-
-/// As in `exp`, `expf` and `expf16`.
-std::string suffixInC(const std::string &type) {
-  if (type == "f64")
-    return "";
-  return type == "f32" ? "f" : type;
-}
 
 /// In the order in which they are looked for. A pair for the op comes instead of every pattern.
 Names candidatesFor(const Cell &cell, const std::vector<Entry> &entries) {
