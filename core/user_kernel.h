@@ -103,6 +103,8 @@ struct UserKernel {
   std::string converter;
   /// It has an op of the complex dialect that computes.
   bool usesComplex = false;
+  /// It has no code for one element, so every lowering gets it as it was written.
+  bool runsWhole = false;
 
   auto operator<=>(const UserKernel &) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "drivers/compile/finishing.h"
 #include "drivers/compile/stock_passes.h"
 #include "drivers/devices.h"
 #include "drivers/rocdl/rocdl.h"
@@ -283,6 +284,8 @@ bool hasStockForm(const std::string &pipeline) { return stepFor(pipeline).inMlir
 Ir applyLowering(Build &build, const std::string &text) {
   const Lowering &lowering = findLowering(build.cell.code.lowering);
   Ir ir = build.parse(text);
+  if (build.cell.code.kernel().runsWhole && !lowering.takesPipeline)
+    lowerToLoops(build, ir);
   if (build.cell.code.expandsComplex)
     build.apply(build.withComplexRange(), ir);
   if (lowering.takesPipeline)

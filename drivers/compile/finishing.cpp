@@ -21,7 +21,17 @@ bool mapsTensors(const OpUse &op) {
 }
 bool hasTensors(const OpUse &op) { return op.touchesTensors; }
 bool hasMemory(const OpUse &op) { return op.touchesMemory; }
-bool transfers(const OpUse &op) { return op.name.starts_with("vector.transfer_"); }
+bool loopsOverLanes(const OpUse &op) {
+  return op.name.starts_with("vector.transfer_") || (op.name == "vector.print" && !op.lanes.empty());
+}
+bool branchesInTosa(const OpUse &op) {
+  return contains(std::array{"tosa.cond_if", "tosa.while_loop", "tosa.scatter"}, op.name);
+}
+bool standsForSeveral(const OpUse &op) {
+  return contains(std::array{"linalg.softmax", "linalg.pack", "linalg.unpack"}, op.name);
+}
+bool masksVectors(const OpUse &op) { return op.name == "vector.mask"; }
+bool reducesDimensions(const OpUse &op) { return op.name == "vector.multi_reduction"; }
 bool reshapesMemory(const OpUse &op) {
   return op.name == "memref.subview" || (op.touchesMemory && op.name.ends_with("_shape"));
 }
@@ -32,9 +42,12 @@ bool computesInLlvm(const OpUse &op) { return op.isFloatArith() && !op.hasFormat
 
 const std::vector<Stage> &toLoops() {
   static const std::vector<Stage> stages{
+      {"", "func.func(tosa-to-scf)", branchesInTosa},
       {"tosa", tosaToLinalg},
       // For the shapes that it leaves unused.
       {"tosa", "cse"},
+      {"", own::decompose, standsForSeveral},
+      {"", "func.func(lower-vector-multi-reduction)", reducesDimensions},
       {"", "convert-elementwise-to-linalg", mapsTensors},
       {"",
        "one-shot-bufferize{bufferize-function-boundaries=true function-boundary-type-conversion=identity-layout-map "
@@ -45,9 +58,12 @@ const std::vector<Stage> &toLoops() {
        hasTensors},
       {"bufferization", "convert-bufferization-to-memref"},
       {"linalg", "convert-linalg-to-loops"},
-      {"", "convert-vector-to-scf", transfers},
-      {"", "expand-strided-metadata", reshapesMemory},
-      {"affine", "lower-affine"}};
+      {"", "func.func(lower-vector-mask)", masksVectors}};
+  return stages;
+}
+
+const std::vector<Stage> &toAddresses() {
+  static const std::vector<Stage> stages{{"", "expand-strided-metadata", reshapesMemory}, {"affine", "lower-affine"}};
   return stages;
 }
 
@@ -59,9 +75,15 @@ public:
       : build(build), ir(ir), isCustom(findLowering(build.cell.code.lowering).takesPipeline),
         isShown(build.cell.code.isKernel() || isCustom) {}
 
-  void finish() {
-    for (const Stage &stage : toLoops())
+  void runAll(const std::vector<Stage> &stages) {
+    for (const Stage &stage : stages)
       run(stage);
+  }
+
+  void finish() {
+    runAll(toLoops());
+    run({"", "convert-vector-to-scf", loopsOverLanes});
+    runAll(toAddresses());
     if (ir.has(&OpUse::computesComplex))
       add(build.withComplexRange());
     lowerLeftoverMath();
@@ -83,7 +105,10 @@ public:
 
 private:
   void add(const std::string &passes) {
-    build.apply(passes, ir);
+    if (passes == own::decompose)
+      ir = build.compiler.toolchain("").apply(passes, ir);
+    else
+      build.apply(passes, ir);
     if (isShown)
       build.addedPasses.push_back(passes);
   }
@@ -141,6 +166,12 @@ private:
 };
 
 } // namespace
+
+void lowerToLoops(Build &build, Ir &ir) {
+  Finisher finisher(build, ir);
+  finisher.runAll(toLoops());
+  finisher.runAll(toAddresses());
+}
 
 void finishLowering(Build &build, Ir &ir) { Finisher(build, ir).finish(); }
 

@@ -7,6 +7,9 @@ namespace ulpscope {
 
 constexpr const char *tosaToLinalg = "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor)";
 
+/// Only the first of them, which take tensors, TOSA and Linalg to loops over memrefs.
+void lowerToLoops(Build &build, Ir &ir);
+
 /// Runs those that the IR needs, and notes them in the build. Complex ops that are left go through `standard`,
 /// and math ops through `llvm`, then `libm`.
 /// Throws `unsupported` where only another route would lower the op under test.

@@ -140,7 +140,8 @@ KernelSource kernelSource(const Cell &cell) {
   source.resultIndex = cell.part() == Part::Imaginary ? 1 : 0;
   if (cell.code.isKernel()) {
     const WrittenKernel &written = cell.code.kernel().written;
-    source.isModule = findLowering(cell.code.lowering).takesPipeline && !written.text.empty();
+    const bool getsWhole = cell.code.kernel().runsWhole || findLowering(cell.code.lowering).takesPipeline;
+    source.isModule = getsWhole && !written.text.empty();
     source.text = source.isModule ? written.text : cell.code.kernel().source;
   }
   if (cell.code.isKernel() || !cell.meaning.hasRow())

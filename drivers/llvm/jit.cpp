@@ -165,8 +165,8 @@ std::unique_ptr<Kernel> compileGpuSweep(Build &build, const std::string &llvmIr,
   return load(build, llvmIr, build.source.lanes(), {.optLevel = build.cell.code.optLevel}, functions);
 }
 
-std::unique_ptr<Kernel> compileOwnSweep(Build &build, const std::string &llvmIr) {
-  return load(build, llvmIr, 1, build.cell.code);
+std::unique_ptr<Kernel> compileOwnSweep(Build &build, const std::string &llvmIr, const HostFunctions &functions) {
+  return load(build, llvmIr, 1, build.cell.code, functions);
 }
 
 Environment describeCpu(const std::string &cpu) {

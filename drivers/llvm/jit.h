@@ -18,7 +18,7 @@ std::unique_ptr<Kernel> compileSweep(Build &build, const std::string &llvmIr);
 std::unique_ptr<Kernel> compileGpuSweep(Build &build, const std::string &llvmIr, const HostFunctions &functions);
 
 /// As `compileSweep`, where `llvmIr` defines `@sweep` itself, which is run with a count of inputs.
-std::unique_ptr<Kernel> compileOwnSweep(Build &build, const std::string &llvmIr);
+std::unique_ptr<Kernel> compileOwnSweep(Build &build, const std::string &llvmIr, const HostFunctions &functions = {});
 
 /// `cpu` and `features`: of the CPU with this name, or of the host if its architecture has none such.
 Environment describeCpu(const std::string &cpu);

@@ -2,7 +2,10 @@
 
 #include "drivers/toolchain/toolchain.h"
 
+#include <mlir/Dialect/Linalg/Transforms/Transforms.h>
 #include <mlir/Dialect/Math/Transforms/Passes.h>
+#include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
+#include <mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassRegistry.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
@@ -20,6 +23,40 @@ void polynomial(mlir::RewritePatternSet &patterns) {
 void widen(mlir::RewritePatternSet &patterns) { mlir::populateMathF32ExpansionPatterns(patterns, everyOp); }
 void legacy(mlir::RewritePatternSet &patterns) { mlir::populateMathPolynomialApproximationPatterns(patterns); }
 void simplify(mlir::RewritePatternSet &patterns) { mlir::populateMathAlgebraicSimplificationPatterns(patterns); }
+
+mlir::LogicalResult decomposeSoftmax(mlir::linalg::SoftmaxOp op, mlir::PatternRewriter &rewriter) {
+  // It makes tensors for the steps between.
+  if (op->getNumResults() == 0)
+    return mlir::failure();
+  const auto results = op.decomposeOperation(rewriter);
+  if (mlir::succeeded(results))
+    rewriter.replaceOp(op, results.value_or(llvm::SmallVector<mlir::Value>()));
+  return results;
+}
+
+mlir::LogicalResult decomposePack(mlir::linalg::PackOp op, mlir::PatternRewriter &rewriter) {
+  return mlir::linalg::lowerPack(rewriter, op);
+}
+
+mlir::LogicalResult decomposeUnpack(mlir::linalg::UnPackOp op, mlir::PatternRewriter &rewriter) {
+  return mlir::linalg::lowerUnPack(rewriter, op);
+}
+
+void decompose(mlir::RewritePatternSet &patterns) {
+  patterns.add(decomposeSoftmax).add(decomposePack).add(decomposeUnpack);
+}
+
+void unrollVectors(mlir::RewritePatternSet &patterns) {
+  namespace vector = mlir::vector;
+  vector::populateVectorContractLoweringPatterns(patterns, vector::VectorContractLowering::Dot);
+  vector::populateVectorTransposeLoweringPatterns(patterns, vector::VectorTransposeLowering::EltWise);
+  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
+  vector::populateVectorInterleaveToShufflePatterns(patterns);
+  vector::populateVectorScanLoweringPatterns(patterns);
+  vector::populateVectorGatherLoweringPatterns(patterns);
+  vector::populateVectorGatherToConditionalLoadPatterns(patterns);
+}
 
 struct RewriteLog : mlir::RewriterBase::Listener {
   explicit RewriteLog(std::set<std::string> *rewritten) : rewritten(rewritten) {}
@@ -45,7 +82,7 @@ public:
 
 protected:
   mlir::LogicalResult initialize(mlir::MLIRContext *context) override {
-    for (const char *dialect : {"arith", "complex", "math", "vector", "x86vector"})
+    for (const char *dialect : {"affine", "arith", "complex", "math", "scf", "tensor", "ub", "vector", "x86vector"})
       context->getOrLoadDialect(dialect);
     return mlir::success();
   }
@@ -78,6 +115,8 @@ constexpr auto ownPasses = std::to_array<OwnPass>({
     {own::widen, make<widen>},
     {own::legacy, make<legacy>},
     {own::simplify, make<simplify>},
+    {own::decompose, make<decompose>},
+    {own::unrollVectors, make<unrollVectors>},
 });
 
 } // namespace

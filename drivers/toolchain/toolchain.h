@@ -12,6 +12,10 @@ constexpr const char *polynomial = "ulpscope-polynomial";
 constexpr const char *widen = "ulpscope-widen";
 constexpr const char *legacy = "ulpscope-legacy";
 constexpr const char *simplify = "ulpscope-simplify";
+/// Linalg's ops that stand for several, such as `softmax`, as those.
+constexpr const char *decompose = "ulpscope-decompose";
+/// Products, transposes and slices of vectors, as moves of lanes and plain ops.
+constexpr const char *unrollVectors = "ulpscope-unroll-vectors";
 /// These two are steps in reading a user's kernel, and no pipeline can name them.
 constexpr const char *element = "ulpscope-element";
 constexpr const char *liftRunnerTest = "ulpscope-lift-runner-test";

@@ -1,6 +1,7 @@
 // How the shared values travel to and from a worker.
 #pragma once
 
+#include "core/loop_program.h"
 #include "core/message.h"
 #include "oracles/ops/step_ops.h"
 #include "oracles/rules/rule_judge.h"
@@ -33,11 +34,15 @@ ULPSCOPE_MESSAGE(Range, low, high)
 ULPSCOPE_MESSAGE(Signature, operands, result, complexPlaces, givesComplex)
 ULPSCOPE_MESSAGE(Promises, noNaN, noInfinity, noSignedZeros, noSignedWrap, noUnsignedWrap, isExact)
 ULPSCOPE_MESSAGE(Step, kind, op, operands, type, argument, constant, literal, predicate, signedness, rounding, promises)
+ULPSCOPE_MESSAGE(Instruction, kind, from, to, number, place)
+ULPSCOPE_MESSAGE(LoopProgram::Function, start, parameters, firstRegister, endRegister)
+ULPSCOPE_MESSAGE(LoopProgram::Global, shape, scalarsInElement, values)
+ULPSCOPE_MESSAGE(LoopProgram, steps, code, functions, globals, places)
 ULPSCOPE_MESSAGE(Port, kind, type, format, shape, operand, holdsResult, isComplex)
 ULPSCOPE_MESSAGE(WrittenKernel, text, ports, returnsResult, isAligned, obstacle)
 ULPSCOPE_MESSAGE(Lifting, text, passes, output, operands)
 ULPSCOPE_MESSAGE(UserKernel, name, place, source, placedSource, addedPasses, written, signature, vector, program,
-                 obstacle, ownInputs, lifting, sharedFastmath, converter, usesComplex)
+                 obstacle, ownInputs, lifting, sharedFastmath, converter, usesComplex, runsWhole)
 ULPSCOPE_MESSAGE(KernelFile, path, function, content)
 ULPSCOPE_MESSAGE(Code::Symbol, name)
 ULPSCOPE_MESSAGE(Code::Command, line, batch)
