@@ -111,13 +111,18 @@ std::string listText(const std::vector<FuncOp> &functions) {
   return joined(names, ", ");
 }
 
-FuncOp chooseFunction(const ParsedFile &file, const std::string &path, const std::string &name) {
+std::vector<FuncOp> functionsIn(const ParsedFile &file) {
   std::vector<FuncOp> functions;
   for (const Module &module : file.modules)
     module.get().walk([&](FuncOp function) {
       if (!function.isExternal())
         functions.push_back(function);
     });
+  return functions;
+}
+
+FuncOp chooseFunction(const ParsedFile &file, const std::string &path, const std::string &name) {
+  const std::vector<FuncOp> functions = functionsIn(file);
   std::vector<FuncOp> chosen = name.empty() ? entriesAmong(functions) : std::vector<FuncOp>();
   for (FuncOp function : functions)
     if (name == function.getName() || name == fmt::format("{}:{}", function.getName().str(), lineOf(function)))
@@ -128,14 +133,29 @@ FuncOp chooseFunction(const ParsedFile &file, const std::string &path, const std
   const std::string unread = file.complaints.empty() ? "" : file.complaints[0];
   if (functions.empty() && !unread.empty())
     throw UserError("{}", unread);
-  if (functions.empty() || (name.empty() && chosen.empty()))
-    throw UserError("{}:1: it has no func.func that computes with floats", path);
+  if (functions.empty())
+    throw UserError("{}:1: it has no func.func with a body", path);
+  if (name.empty() && chosen.empty())
+    throw UserError("{}:1: none of its functions takes operands; `ulpscope check {}` runs a whole program", path,
+                    shellQuoted(path));
   const std::string others =
       unread.empty() ? ""
                      : fmt::format("\n{} of it cannot be read: {}", counted(file.complaints.size(), "part"), unread);
   if (chosen.empty())
     throw UserError("{} has no function {}; it has {}{}", path, name, listText(functions), others);
   throw UserError("{}:{}: choose a function with --func: {}{}", path, lineOf(chosen[0]), listText(chosen), others);
+}
+
+OwnedFunction ownedCopyOf(FuncOp function) {
+  mlir::Operation *parent = function->getParentOp();
+  OwnedFunction owned{.module = mlir::ModuleOp::create(parent->getLoc())};
+  owned.module.get()->setDiscardableAttrs(parent->getDiscardableAttrDictionary());
+  // Of a gpu.module, only the plain functions can stand in another.
+  for (mlir::Operation &op : parent->getRegion(0).front())
+    if (mlir::isa<mlir::ModuleOp>(parent) ? mlir::isa<mlir::SymbolOpInterface>(op) : mlir::isa<FuncOp>(op))
+      owned.module->push_back(op.clone());
+  owned.function = owned.module->lookupSymbol<FuncOp>(function.getName());
+  return owned;
 }
 
 } // namespace
@@ -180,16 +200,31 @@ OwnedFunction findFunction(Context &context, const std::string &text, const std:
   // Other functions, and attributes, may well be of other dialects.
   context.get()->allowUnregisteredDialects();
   const ParsedFile file = parseFile(context, text, path);
-  FuncOp function = chooseFunction(file, path, name.substr(name.starts_with('@') ? 1 : 0));
-  mlir::Operation *parent = function->getParentOp();
-  OwnedFunction owned{.module = mlir::ModuleOp::create(parent->getLoc())};
-  owned.module.get()->setDiscardableAttrs(parent->getDiscardableAttrDictionary());
-  // Of a gpu.module, only the plain functions can stand in another.
-  for (mlir::Operation &op : parent->getRegion(0).front())
-    if (mlir::isa<mlir::ModuleOp>(parent) ? mlir::isa<mlir::SymbolOpInterface>(op) : mlir::isa<FuncOp>(op))
-      owned.module->push_back(op.clone());
-  owned.function = owned.module->lookupSymbol<FuncOp>(function.getName());
-  return owned;
+  return ownedCopyOf(chooseFunction(file, path, name.substr(name.starts_with('@') ? 1 : 0)));
+}
+
+OwnedFunction findEntry(Context &context, const std::string &text, const std::string &path, const std::string &name) {
+  context.get()->allowUnregisteredDialects();
+  const ParsedFile file = parseFile(context, text, path);
+  const std::vector<FuncOp> functions = functionsIn(file);
+  const auto has = [&](const char *usual) {
+    return std::ranges::count(functions, usual, [](FuncOp each) { return each.getName(); }) != 0;
+  };
+  std::string chosen = name.substr(name.starts_with('@') ? 1 : 0);
+  if (chosen.empty())
+    chosen = has("main") || !has("entry") ? "main" : "entry";
+  FuncOp function = chooseFunction(file, path, chosen);
+  if (function.getNumArguments() != 0)
+    throw UserError("{}: @{} takes operands, so it is no whole program; `ulpscope run --kernel` measures it",
+                    placeOf(function.getLoc()), chosen);
+  return ownedCopyOf(function);
+}
+
+void requireLinkedOps(mlir::ModuleOp module) {
+  module.walk([](mlir::Operation *op) {
+    if (!op->isRegistered())
+      throw UserError("{}: {}", placeOf(op->getLoc()), adviceOnDialect(op->getName().getDialectNamespace().str()));
+  });
 }
 
 std::string adviceOnDialect(const std::string &dialect) {

@@ -22,6 +22,12 @@ struct OwnedFunction {
 /// reason.
 OwnedFunction findFunction(Context &context, const std::string &text, const std::string &path, const std::string &name);
 
+/// The same for a whole program, whose function takes no operands. By default it is `@main`, or else `@entry`.
+OwnedFunction findEntry(Context &context, const std::string &text, const std::string &path, const std::string &name);
+
+/// Throws `UserError` for an op of a dialect that is not linked.
+void requireLinkedOps(mlir::ModuleOp module);
+
 /// The way forward from an op of a dialect that is not linked.
 std::string adviceOnDialect(const std::string &dialect);
 

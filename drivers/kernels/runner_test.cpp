@@ -20,7 +20,7 @@ bool isCalled(mlir::Operation *op, llvm::StringRef name) {
 [[noreturn]] void refuse(FuncOp function, const std::string &why) {
   throw UserError(
       "{}: @{} {}. Move one computation into a function that takes its operands and returns its result, such as "
-      "`func.func @f(%x: f32) -> f32`",
+      "`func.func @f(%x: f32) -> f32`; or run the whole program with `ulpscope check`",
       placeOf(function.getLoc()), function.getName().str(), why);
 }
 

@@ -23,13 +23,6 @@ namespace {
 
 using mlir::func::FuncOp;
 
-void requireLinkedOps(mlir::ModuleOp module) {
-  module.walk([](mlir::Operation *op) {
-    if (!op->isRegistered())
-      throw UserError("{}: {}", placeOf(op->getLoc()), adviceOnDialect(op->getName().getDialectNamespace().str()));
-  });
-}
-
 void keepResult(FuncOp function, unsigned index) {
   function.walk([&](mlir::func::ReturnOp exit) { exit->setOperands(exit.getOperand(index)); });
   function.removeResAttrsAttr();
