@@ -303,7 +303,7 @@ std::optional<double> limitFor(const Cell &cell, std::optional<double> maxUlp) {
   const Op *op = opNamed(cell.meaning.op);
   if (maxUlp || op == nullptr || !op->isComplex())
     return maxUlp;
-  return powerOfTwo(cell.signature.result->precision / 2);
+  return halfOfBits(*cell.signature.result);
 }
 
 std::vector<Fault> runTrial(const Cell &cell, uint64_t round, const TrialSettings &settings, bool others,

@@ -96,6 +96,9 @@ inline uint64_t stepsBetween(const Format &format, Bits a, Bits b) {
   return static_cast<uint64_t>(std::max(from, to)) - static_cast<uint64_t>(std::min(from, to));
 }
 
+/// In ULP: at more than this, fewer than half of a result's bits are right.
+inline double halfOfBits(const Format &format) { return powerOfTwo(format.precision / 2); }
+
 /// Rounds to 24 significant bits, ties to even, and saturates at the largest double.
 inline double to24Bits(double value) {
   constexpr int dropped = 29;
