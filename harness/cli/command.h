@@ -26,6 +26,7 @@ struct Command {
 
 Command runCommand();
 Command evalCommand();
+Command checkCommand();
 Command listCommand();
 Command doctorCommand();
 Command reportCommand();
