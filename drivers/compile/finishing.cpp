@@ -30,6 +30,7 @@ bool branchesInTosa(const OpUse &op) {
 bool standsForSeveral(const OpUse &op) {
   return contains(std::array{"linalg.softmax", "linalg.pack", "linalg.unpack"}, op.name);
 }
+bool scansVectors(const OpUse &op) { return op.name == "vector.scan"; }
 bool masksVectors(const OpUse &op) { return op.name == "vector.mask"; }
 bool reducesDimensions(const OpUse &op) { return op.name == "vector.multi_reduction"; }
 bool reshapesMemory(const OpUse &op) {
@@ -47,6 +48,7 @@ const std::vector<Stage> &toLoops() {
       // For the shapes that it leaves unused.
       {"tosa", "cse"},
       {"", own::decompose, standsForSeveral},
+      {"", own::unrollVectors, scansVectors},
       {"", "func.func(lower-vector-multi-reduction)", reducesDimensions},
       {"", "convert-elementwise-to-linalg", mapsTensors},
       {"",
@@ -105,7 +107,7 @@ public:
 
 private:
   void add(const std::string &passes) {
-    if (passes == own::decompose)
+    if (passes == own::decompose || passes == own::unrollVectors)
       ir = build.compiler.toolchain("").apply(passes, ir);
     else
       build.apply(passes, ir);

@@ -5,15 +5,32 @@
 #include "drivers/llvm/jit.h"
 #include "drivers/lowerings.h"
 
+#include <csetjmp>
+
 namespace ulpscope {
 namespace {
 
-std::function<void(Bits)> &listener() {
-  static std::function<void(Bits)> current;
+struct Listener {
+  std::function<bool(Bits)> take;
+  /// No exception can pass through compiled code, which has nothing to destroy.
+  std::jmp_buf exit;
+};
+
+Listener &listener() {
+  static Listener current;
   return current;
 }
 
-void report(Bits word) { listener()(word); }
+Bits report(Bits word) {
+  if (!listener().take(word))
+    std::longjmp(listener().exit, 1); // NOLINT(modernize-avoid-setjmp-longjmp)
+  return word;
+}
+
+void runUntilStopped(Kernel &code) {
+  if (setjmp(listener().exit) == 0) // NOLINT(modernize-avoid-setjmp-longjmp)
+    code.run({}, nullptr, 1);
+}
 
 Cell withProgram(Cell cell, const std::string &text) {
   cell.code.source = KernelFile{.content = {.written = {.text = text}, .runsWhole = true}};
@@ -30,7 +47,7 @@ ProgramRun finishAndRun(Build &build, Ir ir) {
   const std::unique_ptr<Kernel> code = compileOwnSweep(build, build.toolchain.translate(ir.text) + caller, functions);
   build.activity().enter("running the program");
   takePrinted();
-  code->run({}, nullptr, 1);
+  runUntilStopped(*code);
   return {takePrinted(), build.addedPasses};
 }
 
@@ -42,9 +59,9 @@ ProgramRun runWholeProgram(Compiler &compiler, Cell cell, const std::string &tex
 }
 
 ProgramRun runProbedProgram(Compiler &compiler, Cell cell, const std::string &text,
-                            const std::function<void(Bits)> &report) {
+                            const std::function<bool(Bits)> &report) {
   Build build(compiler, withProgram(std::move(cell), text));
-  listener() = report;
+  listener().take = report;
   Ir ir;
   try {
     ir = applyLowering(build, text);

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
+#include <set>
 
 namespace ulpscope {
 namespace {
@@ -38,8 +39,8 @@ struct Access {
   Value mask;
   /// What a lane gets that is masked or outside.
   Value otherwise;
-  /// The mask has the dimensions in the memory's order, and lanes beyond the memory's sizes are left out.
-  bool isTransfer = false;
+  /// The vector's dimensions along which lanes beyond the memory's size are left out. Along any other they are a fault.
+  std::set<size_t> padded;
 };
 
 Access accessOf(Value memory, mlir::ValueRange indices, Value vector, Value mask = {}, Value otherwise = {}) {
@@ -50,9 +51,11 @@ Access accessOf(Value memory, mlir::ValueRange indices, Value vector, Value mask
 }
 
 Access accessOf(mlir::VectorTransferOpInterface op, Value padding) {
-  Access access{op.getBase(), op.getIndices(), op.getVector(), {}, op.getMask(), padding, true};
+  Access access{op.getBase(), op.getIndices(), op.getVector(), {}, op.getMask(), padding};
   for (const mlir::AffineExpr result : op.getPermutationMap().getResults()) {
     const auto dimension = mlir::dyn_cast<mlir::AffineDimExpr>(result);
+    if (!op.isDimInBounds(access.dimensions.size()))
+      access.padded.insert(access.dimensions.size());
     access.dimensions.push_back(dimension ? std::optional(dimension.getPosition()) : std::nullopt);
   }
   return access;
@@ -256,12 +259,12 @@ private:
     const std::vector<int64_t> position = positionOf(lane, shapeOf(access.vector));
     size_t isTaken =
         access.mask ? laneOf(access.mask, laneOfMask(access, position)) : writer.constant(booleanFormat(), 1);
-    for (const auto [dimension, offset] : llvm::zip(access.dimensions, position)) {
+    for (const auto [place, dimension, offset] : llvm::enumerate(access.dimensions, position)) {
       if (!dimension)
         continue;
       size_t &index = address[*dimension + 1];
       index = writer.apply("addi", {index, writer.index(offset)});
-      if (!access.isTransfer)
+      if (!access.padded.contains(place))
         continue;
       const size_t size = writer.fresh(LoopWriter::indexType());
       writer.emit(Instruction::Kind::Size, {address[0], writer.index(*dimension)}, {size});

@@ -62,16 +62,27 @@ public:
 
   void addNumber(size_t number) { add(arith::ConstantIntOp::create(builder, place, static_cast<int64_t>(number), 64)); }
 
-  void add(Value value) {
-    if (const auto vector = mlir::dyn_cast<mlir::VectorType>(value.getType())) {
+  /// Gives the value as the calls give it back, where no pass can see what op it comes of.
+  Value add(Value value) {
+    const mlir::Type type = value.getType();
+    if (const auto vector = mlir::dyn_cast<mlir::VectorType>(type)) {
+      llvm::SmallVector<Value> lanes;
       for (int64_t lane = 0; lane < vector.getNumElements(); ++lane)
-        add(mlir::vector::ExtractOp::create(builder, place, value, positionOf(lane, vector.getShape())));
-    } else if (holdsComplex(value.getType())) {
-      add(mlir::complex::ReOp::create(builder, place, value));
-      add(mlir::complex::ImOp::create(builder, place, value));
-    } else {
-      mlir::func::CallOp::create(builder, place, report, wordOf(value));
+        lanes.push_back(
+            add(mlir::vector::ExtractOp::create(builder, place, value, positionOf(lane, vector.getShape()))));
+      return mlir::vector::FromElementsOp::create(builder, place, vector, lanes);
     }
+    if (holdsComplex(type)) {
+      const Value real = add(mlir::complex::ReOp::create(builder, place, value));
+      const Value imaginary = add(mlir::complex::ImOp::create(builder, place, value));
+      return mlir::complex::CreateOp::create(builder, place, type, real, imaginary);
+    }
+    Value word = mlir::func::CallOp::create(builder, place, report, wordOf(value)).getResult(0);
+    if (!mlir::isa<mlir::FloatType>(type))
+      return value;
+    if (type.getIntOrFloatBitWidth() < 64)
+      word = arith::TruncIOp::create(builder, place, builder.getIntegerType(type.getIntOrFloatBitWidth()), word);
+    return arith::BitcastOp::create(builder, place, type, word);
   }
 
 private:
@@ -92,8 +103,8 @@ private:
 
 std::vector<Probe> addProbes(mlir::ModuleOp module, const ReadLoops &read) {
   auto builder = mlir::OpBuilder::atBlockEnd(module.getBody());
-  auto report =
-      FuncOp::create(builder, module.getLoc(), reportFunction, builder.getFunctionType(builder.getI64Type(), {}));
+  auto report = FuncOp::create(builder, module.getLoc(), reportFunction,
+                               builder.getFunctionType(builder.getI64Type(), builder.getI64Type()));
   report.setPrivate();
   std::vector<Probe> probes;
   for (const ReadOp &each : read.computing) {
@@ -104,8 +115,13 @@ std::vector<Probe> addProbes(mlir::ModuleOp module, const ReadLoops &read) {
     reporter.addNumber(probes.size());
     for (const Value operand : each.op->getOperands())
       reporter.add(operand);
-    for (const Value result : each.op->getResults())
-      reporter.add(result);
+    for (const Value result : each.op->getResults()) {
+      // So that the op is fused with none that uses it.
+      const auto uses = llvm::to_vector(llvm::make_pointer_range(result.getUses()));
+      const Value reported = reporter.add(result);
+      for (mlir::OpOperand *use : uses)
+        use->set(reported);
+    }
     probes.push_back(*probe);
   }
   return probes;

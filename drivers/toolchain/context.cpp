@@ -1,6 +1,7 @@
 #include "drivers/toolchain/context.h"
 
 #include "core/text.h"
+#include "drivers/toolchain/print_faults.h"
 
 #include <fmt/format.h>
 #include <mlir/Dialect/SPIRV/IR/SPIRVDialect.h>
@@ -68,7 +69,7 @@ std::string printed(mlir::Operation *op) {
   llvm::raw_string_ostream stream(text);
   // In its own scope, so that an inner op needs no alias from its module.
   op->print(stream, op->getParentOp() != nullptr ? mlir::OpPrintingFlags().useLocalScope() : mlir::OpPrintingFlags());
-  return text;
+  return readableAgain(std::move(text));
 }
 
 } // namespace ulpscope

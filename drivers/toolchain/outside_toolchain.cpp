@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "drivers/toolchain/inspection.h"
 #include "drivers/toolchain/linked_toolchain.h"
+#include "drivers/toolchain/print_faults.h"
 #include <regex>
 
 namespace ulpscope {
@@ -80,7 +81,7 @@ private:
                         std::vector<std::string> flags = {}) const {
     flags.insert(flags.begin(), {path, "--mlir-disable-threading"});
     flags.push_back("--pass-pipeline=" + anchored(pipeline));
-    return output(flags, text);
+    return readableAgain(output(flags, text));
   }
 
   /// The op at which the first error is reported, unless it was the verifier that failed.

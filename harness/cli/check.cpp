@@ -36,6 +36,8 @@ int perform(const Arguments &arguments) {
   const Request request = readRequest(arguments);
   const std::vector<Cell> cells = cellsOf(request.selection);
   requireUsableOptions(cells.at(0));
+  if (mentions(request.selection.common.code.pipeline, "transform-interpreter"))
+    throw UserError("check applies no transform schedule: run it with mlir-opt first, and check what that gives");
   const KernelFile file{arguments.positional[0], arguments.text("func")};
   const ProgramCheck check = checkProgram(file, cells, arguments.optionalAmount("max-ulp"), request.pool);
   writeOutputs(arguments, {{"", [&] { return checkText(check); }}, {"json", [&] { return checkJsonText(check); }}});

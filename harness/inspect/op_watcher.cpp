@@ -43,13 +43,14 @@ OpWatcher::OpWatcher(const WholeProgram &program, const Cell &cell, std::optiona
   }
 }
 
-void OpWatcher::take(Bits word) {
+bool OpWatcher::take(Bits word) {
   words.push_back(word);
   const Probe &probe = program.probes.at(words[0]);
   if (words.size() < 1 + probe.operands.size() + probe.results.size())
-    return;
+    return true;
   note(words[0]);
   words.clear();
+  return !(stopsAtFault && hasFault);
 }
 
 void OpWatcher::note(size_t probe) {
@@ -67,8 +68,8 @@ void OpWatcher::note(size_t probe) {
                            [&](size_t at) { return registers[at]; });
     each.got.push_back(*word);
     each.times.push_back(time++);
-    observed[result].push_back(*word++);
-    if (each.inputs.size() == sliceSize)
+    observed[result].push_back({ObservedStep::digestOf(input), *word++});
+    if (stopsAtFault || each.inputs.size() == sliceSize)
       judgeWaiting(each);
   }
 }
@@ -78,6 +79,9 @@ void OpWatcher::judgeWaiting(Watched &watched) {
   Reference &reference = *watched.reference;
   const Format &format = *reference.signature().result;
   const double limit = maxUlp.value_or(halfOfBits(format));
+  // A cast that names its mode has no other task.
+  const bool mustRoundRightly =
+      !format.isFloat() || (!maxUlp && program.loops.steps[watched.result].rounding != Rounding::NearestEven);
   const bool zerosAreAlike = program.loops.steps[watched.result].promises.noSignedZeros;
   std::vector<Expected> expected(watched.inputs.size());
   reference.expect(watched.inputs, expected);
@@ -89,8 +93,9 @@ void OpWatcher::judgeWaiting(Watched &watched) {
     const bool isMismatch = verdict.special && !(zerosAreAlike && verdict.special == Special::ZeroSign);
     anyMisrounded |= verdict.wrong || isMismatch || verdict.skipped;
     worstUlp = std::max(worstUlp, verdict.ulp.value_or(0));
-    if (!isMismatch && (format.isFloat() ? verdict.ulp.value_or(0) <= limit : !verdict.wrong))
+    if (!isMismatch && (mustRoundRightly ? !verdict.wrong : verdict.ulp.value_or(0) <= limit))
       continue;
+    hasFault = true;
     if (watched.finding.count++ == 0) {
       watched.firstWrong = watched.times[i];
       describe(watched, watched.inputs[i], got, verdict);

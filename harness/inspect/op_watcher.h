@@ -12,12 +12,15 @@ public:
   /// `cell` has the lowering. With no `maxUlp`, a result must have half of its bits right.
   OpWatcher(const WholeProgram &program, const Cell &cell, std::optional<double> maxUlp, Activity activity);
 
-  /// The next word that the probed program reports.
-  void take(Bits word);
+  /// The next word that the probed program reports. False if it should stop there.
+  bool take(Bits word);
   /// Once it has ended: gives the run its findings and its figures.
   void conclude(CheckedRun &run);
 
   const StepResults &results() const { return observed; }
+
+  /// For a program that would not end well.
+  bool stopsAtFault = false;
 
 private:
   /// The results of one op that are judged alike, which is one for each lane.
@@ -53,6 +56,7 @@ private:
   uint64_t time = 0;
   double worstUlp = 0;
   bool anyMisrounded = false;
+  bool hasFault = false;
 };
 
 } // namespace ulpscope

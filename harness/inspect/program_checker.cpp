@@ -4,7 +4,10 @@
 #include "drivers/cpu/program_run.h"
 #include "harness/inspect/op_watcher.h"
 #include "harness/workers/workers.h"
+#include "oracles/meaning/kernel_meaning.h"
 #include "oracles/meaning/loop_runner.h"
+
+#include <set>
 
 namespace ulpscope {
 
@@ -27,6 +30,14 @@ WholeProgram programIn(const KernelFile &file) {
   return reply.value;
 }
 
+bool roundsOnPurpose(const LoopProgram &loops, const Printed &printed) {
+  std::set<const Format *> types;
+  for (const PrintedValue &value : printed)
+    types.insert(value.type);
+  const auto asksForSteps = [&](const Format *type) { return defaultReading(loops.steps, *type) == Reading::Stepwise; };
+  return std::ranges::any_of(types, asksForSteps);
+}
+
 class Checker {
 public:
   Checker(const WholeProgram &program, const ProgramCheck &check, std::optional<double> maxUlp)
@@ -35,9 +46,10 @@ public:
   /// Runs it again with its ops in sight.
   CheckedRun watch(CheckedRun run, Workspace &workspace) const {
     OpWatcher watcher(program, run.cell, maxUlp, workspace.activity);
-    runProbedProgram(workspace.compiler, run.cell, program.probedText, [&](Bits word) { watcher.take(word); });
+    watcher.stopsAtFault = !run.outcome.measured();
+    runProbedProgram(workspace.compiler, run.cell, program.probedText, [&](Bits word) { return watcher.take(word); });
     watcher.conclude(run);
-    if (!run.findings.empty())
+    if (!run.findings.empty() || !run.outcome.measured())
       return run;
     try {
       holdTo(printedStepwise(program.loops, watcher.results(), workspace.activity), run);
@@ -66,6 +78,10 @@ private:
       const double limit = type->isFloat() ? std::max(halfOfBits(*type), maxUlp.value_or(0)) : 0;
       if (distance <= limit || distanceFrom(check.meaning, i).value_or(INFINITY) <= limit)
         continue;
+      // Fast-math flags allow another order, and this value depends on the order.
+      if (const std::optional<Bits> meant = meaningAt(i);
+          hasFastmath() && meant && distanceOf(*type, want.value_or(0), *meant) > limit)
+        continue;
       const Bits got = run.printed[i] & type->mask();
       if (run.findings.empty())
         run.findings.push_back({.place = check.places[place],
@@ -75,6 +91,14 @@ private:
                                 .results = explained.size()});
       ++run.findings[0].count;
     }
+  }
+
+  std::optional<Bits> meaningAt(size_t value) const {
+    return value < check.meaning.size() ? check.meaning[value].bits : std::nullopt;
+  }
+
+  bool hasFastmath() const {
+    return std::ranges::any_of(program.probes, [](const Probe &probe) { return !probe.fastmath.empty(); });
   }
 
   const WholeProgram &program;
@@ -89,7 +113,8 @@ ProgramCheck checkProgram(const KernelFile &file, const std::vector<Cell> &cells
   const WholeProgram program = programIn(file);
   // First, since it shows that the program ends, and keeps within its memory.
   const Printed stepwise = printedStepwise(program.loops, {}, {});
-  const std::optional<Printed> overReals = printedOverReals(program.loops);
+  const std::optional<Printed> overReals =
+      roundsOnPurpose(program.loops, stepwise) ? std::nullopt : printedOverReals(program.loops);
   ProgramCheck check{file.path, program.loops.places, overReals.value_or(stepwise),
                      overReals ? Reading::Reals : Reading::Stepwise};
 
@@ -102,7 +127,8 @@ ProgramCheck checkProgram(const KernelFile &file, const std::vector<Cell> &cells
   for (size_t i = 0; i < cells.size(); ++i) {
     const std::optional<Outcome> &stop = plain[i].stop;
     check.runs.push_back(stop ? CheckedRun{cells[i], *stop} : plain[i].value);
-    if (!stop)
+    // A wrong op may be why it has crashed, or has not ended.
+    if (!stop || stop->status == Status::Failed)
       ran.push_back(i);
   }
 
@@ -111,10 +137,11 @@ ProgramCheck checkProgram(const KernelFile &file, const std::vector<Cell> &cells
   const std::vector<Reply<CheckedRun>> watched = WorkerPool<size_t, CheckedRun>(watch, options).askAll(ran);
   for (size_t i = 0; i < ran.size(); ++i) {
     CheckedRun &run = check.runs[ran[i]];
-    if (const std::optional<Outcome> &stop = watched[i].stop)
-      run.outcome = {Status::Failed, "its ops cannot be watched: " + firstLine(stop->reason)};
-    else
+    const std::optional<Outcome> &stop = watched[i].stop;
+    if (!stop)
       run = watched[i].value;
+    else if (run.outcome.measured())
+      run.outcome = {Status::Failed, "its ops cannot be watched: " + firstLine(stop->reason)};
   }
   return check;
 }

@@ -187,6 +187,7 @@ const Op *complexRowOf(const Cell &cell) {
 
 /// One, or two for a complex result.
 std::vector<Op> meaningsOfParts(const Cell &cell) {
+  requireNoRows(cell);
   if (const Op *row = complexRowOf(cell))
     return partMeaningsOf(*row, cell.signature, roundingOf(cell.meaning));
   if (!cell.signature.givesComplex)
@@ -215,21 +216,25 @@ Rounding finalRoundingOf(const Program &program) {
   return program.empty() ? Rounding::NearestEven : program[program.back().operands.at(0)].rounding;
 }
 
-Reading defaultReading(const UserKernel &kernel) {
+Reading defaultReading(const Program &program, const Format &result) {
   const auto needsRounding = [&](const Step &step) {
-    return narrowsBelow(step, *kernel.signature.result) || step.rounding != Rounding::NearestEven ||
-           isLostOverReals(step);
+    return narrowsBelow(step, result) || step.rounding != Rounding::NearestEven || isLostOverReals(step);
   };
-  return std::ranges::any_of(kernel.program, needsRounding) ? Reading::Stepwise : Reading::Reals;
+  return std::ranges::any_of(program, needsRounding) ? Reading::Stepwise : Reading::Reals;
 }
 
 void requireMeaning(const UserKernel &kernel, Reading reading, std::string_view otherwise) {
-  if (kernel.program.empty())
+  if (kernel.rows.exists() ? !kernel.obstacle.empty() : kernel.program.empty())
     throw UserError("{}; {}", kernel.obstacle, otherwise);
   const auto lost = std::ranges::find_if(kernel.program, isLostOverReals);
   if (reading == Reading::Reals && lost != kernel.program.end())
     throw UserError("{}: {} has no meaning over the reals; give --reference stepwise, or else {}", kernel.place,
                     lost->op->name, otherwise);
+}
+
+void requireNoRows(const Cell &cell) {
+  if (cell.signature.isOfRows())
+    throw UserError("{} is a function of rows, which only run, eval, gate, diff and fuzz take", cell.meaning.op);
 }
 
 Op meaningOf(const Cell &cell) {

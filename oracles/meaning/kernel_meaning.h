@@ -11,10 +11,13 @@ Rounding finalRoundingOf(const Program &program);
 
 /// Stepwise for a kernel that narrows to a type smaller than its result, which nothing could meet over the reals, and
 /// for one that names a rounding mode or reads a float's bits.
-Reading defaultReading(const UserKernel &kernel);
+Reading defaultReading(const Program &program, const Format &result);
 
 /// Throws `UserError` if the kernel has no such meaning. `otherwise` is what the user can do then.
 void requireMeaning(const UserKernel &kernel, Reading reading, std::string_view otherwise);
+
+/// For what takes one input at a time. Throws `UserError`.
+void requireNoRows(const Cell &cell);
 
 /// Throws `UserError` for a derivative that it lacks.
 Op meaningOf(const Cell &cell);

@@ -16,7 +16,11 @@ namespace ulpscope {
 
 /// The program cannot be followed: it is too long, leaves its memory, or branches on what is not known.
 struct CannotRun : UserError {
-  CannotRun(const std::string &place, const std::string &why) : UserError("{}: {}", place, why) {}
+  CannotRun(const std::string &place, const std::string &why, bool isFault = false)
+      : UserError("{}: {}", place, why), isFault(isFault) {}
+
+  /// It would not be safe to run as machine code either.
+  bool isFault;
 };
 
 /// `known` gives the bits of a value that is no float, if it can tell them.
@@ -123,8 +127,8 @@ private:
     std::vector<Register> saved;
   };
 
-  [[noreturn]] void refuse(const std::string &why) const {
-    throw CannotRun(program.places.at(current != nullptr ? current->place : 0), why);
+  [[noreturn]] void refuse(const std::string &why, bool isFault = false) const {
+    throw CannotRun(program.places.at(current != nullptr ? current->place : 0), why, isFault);
   }
 
   [[noreturn]] void refuseLength() const {
@@ -156,7 +160,7 @@ private:
   std::span<Scalar> elementAt(const View &view, int64_t place) const {
     Buffer &buffer = *view.buffer;
     if (place < 0 || std::cmp_greater_equal(place, buffer.scalars.size() / buffer.scalarsInElement))
-      refuse("it reads or writes outside its buffer");
+      refuse("it reads or writes outside its buffer", /*isFault=*/true);
     return std::span(buffer.scalars).subspan(place * buffer.scalarsInElement, buffer.scalarsInElement);
   }
 
@@ -370,7 +374,7 @@ private:
       break;
     case Assert:
       if (const Known *holds = std::get_if<Known>(&registers[from[0]].scalar); holds != nullptr && holds->bits == 0)
-        refuse("its assertion fails");
+        refuse("its assertion fails", /*isFault=*/true);
       break;
     case Jump:
       next = number;

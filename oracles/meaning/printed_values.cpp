@@ -1,5 +1,6 @@
 #include "oracles/meaning/printed_values.h"
 
+#include "core/random.h"
 #include "oracles/meaning/loop_runner.h"
 #include "oracles/meaning/real_values.h"
 #include "oracles/meaning/step_interpreter.h"
@@ -20,8 +21,8 @@ public:
   Value compute(const Instruction &instruction, std::span<const Value> operands) {
     const size_t place = instruction.to[0];
     activity.beat();
-    if (place < observed.size() && taken[place] < observed[place].size()) {
-      Value value{{observed[place][taken[place]++]}};
+    if (const std::optional<Bits> result = nextObserved(place, operands)) {
+      Value value{{*result}};
       for (const Value &operand : operands)
         value.state = std::max(value.state, operand.state);
       return value;
@@ -36,6 +37,15 @@ public:
   }
 
 private:
+  std::optional<Bits> nextObserved(size_t place, std::span<const Value> operands) {
+    if (place >= observed.size() || taken[place] == observed[place].size())
+      return std::nullopt;
+    Input input{};
+    std::ranges::transform(operands, input.begin(), &Value::bits);
+    const ObservedStep &next = observed[place][taken[place]++];
+    return next.operands == ObservedStep::digestOf(input) ? std::optional(next.result) : std::nullopt;
+  }
+
   const Program &steps;
   StepInterpreter interpreter;
   std::vector<Value> values;
@@ -99,6 +109,13 @@ template <typename Machine> std::vector<PrintedValue> printedBy(const LoopProgra
 
 } // namespace
 
+uint64_t ObservedStep::digestOf(const Input &operands) {
+  uint64_t digest = 0;
+  for (const Bits operand : operands)
+    digest = mixBits(digest + operand);
+  return digest;
+}
+
 std::vector<PrintedValue> printedStepwise(const LoopProgram &program, const StepResults &observed, Activity activity) {
   StepwiseMachine machine(program.steps, observed, activity);
   return printedBy(program, machine);
@@ -109,8 +126,6 @@ std::optional<std::vector<PrintedValue>> printedOverReals(const LoopProgram &pro
   constexpr std::array<mpfr_prec_t, 3> precisions{128, 512, 4096};
   // More precision is tried only while it costs less than the longest program does at the least.
   constexpr uint64_t mostWork = limits::programSteps * precisions[0];
-  if (std::ranges::any_of(program.steps, [](const Step &step) { return step.op != nullptr && step.op->readsEncoding; }))
-    return std::nullopt;
   const WideExponents wide;
   std::optional<std::vector<PrintedValue>> printed;
   uint64_t steps = 0;

@@ -16,14 +16,23 @@ struct PrintedValue {
   std::optional<Bits> bits;
 };
 
-/// For each step of a loop program, the results that it gave in a run of compiled code, in order.
-using StepResults = std::vector<std::vector<Bits>>;
+/// What a step gave once, in a run of compiled code.
+struct ObservedStep {
+  /// From `digestOf`.
+  uint64_t operands = 0;
+  Bits result = 0;
 
-/// A step gives its next result in `observed`, and is correctly rounded if it has none. Throws `CannotRun`.
+  static uint64_t digestOf(const Input &operands);
+};
+
+/// For each step of a loop program, in order.
+using StepResults = std::vector<std::vector<ObservedStep>>;
+
+/// A step gives its next result in `observed`, if that was for the same operands. Otherwise it is correctly rounded.
+/// Throws `CannotRun`.
 std::vector<PrintedValue> printedStepwise(const LoopProgram &program, const StepResults &observed, Activity activity);
 
-/// No step rounds, and each value is then rounded once. Nothing if the program reads the bits of a float, or cannot be
-/// followed in that way.
+/// No step rounds, and each value is then rounded once. Nothing if the program cannot be followed in that way.
 std::optional<std::vector<PrintedValue>> printedOverReals(const LoopProgram &program);
 
 } // namespace ulpscope

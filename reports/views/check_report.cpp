@@ -53,8 +53,11 @@ std::string gotText(const ProgramCheck &check, const CheckedRun &run, size_t val
 std::string distanceText(const ProgramCheck &check, const CheckedRun &run, const Print &print) {
   const size_t value = furthestOf(check, run, print);
   const double distance = distanceAt(check, run, value);
-  if (distance == 0)
+  const auto isJudged = [&](size_t each) { return check.meaning[each].bits.has_value(); };
+  if (distance == 0 && std::ranges::all_of(print.values, isJudged))
     return "right";
+  if (distance == 0)
+    return std::ranges::any_of(print.values, isJudged) ? "right, where it is judged" : "not judged";
   const std::string size = std::isinf(distance) ? "wrong" : counted(static_cast<uint64_t>(distance), "step") + " off";
   if (print.values.size() == 1)
     return size;
@@ -115,17 +118,22 @@ bool isFarFromMeaning(const ProgramCheck &check, const CheckedRun &run) {
   return !isInStep(check, run);
 }
 
-std::string verdictText(const ProgramCheck &check, const CheckedRun &run) {
+std::string findingsText(const CheckedRun &run) {
   constexpr size_t mostShown = 5;
+  const size_t count = run.findings.size();
+  std::string text = counted(count, "fault") + (count > 1 ? ", in the order in which they happen\n" : "\n");
+  for (const OpFinding &finding : std::span(run.findings).first(std::min(count, mostShown)))
+    text += findingText(finding);
+  return text + (count > mostShown ? "  --json lists them all\n" : "");
+}
+
+std::string verdictText(const ProgramCheck &check, const CheckedRun &run) {
+  const std::string stop =
+      fmt::format("{}: {}\n", statusName(run.outcome.status), oneLine(firstLine(run.outcome.reason)));
+  if (!run.findings.empty())
+    return findingsText(run) + (run.outcome.measured() ? "" : "  The program then " + stop);
   if (!run.outcome.measured())
-    return fmt::format("{}: {}\n", statusName(run.outcome.status), oneLine(firstLine(run.outcome.reason)));
-  if (!run.findings.empty()) {
-    std::string text = counted(run.findings.size(), "fault") +
-                       (run.findings.size() > 1 ? ", in the order in which they happen\n" : "\n");
-    for (const OpFinding &finding : std::span(run.findings).first(std::min(run.findings.size(), mostShown)))
-      text += findingText(finding);
-    return text + (run.findings.size() > mostShown ? "  --json lists them all\n" : "");
-  }
+    return stop;
   const std::string ops = run.isCorrectlyRounded
                               ? "each op is correctly rounded"
                               : fmt::format("each op is within {} ULP", figureText(std::max(run.worstUlp, 0.5)));
@@ -135,7 +143,10 @@ std::string verdictText(const ProgramCheck &check, const CheckedRun &run) {
       isInStep(check, run)
           ? "what it prints is far from its meaning"
           : fmt::format("it prints {} in place of {}", counted(run.printed.size(), "value"), check.meaning.size());
-  return fmt::format("{}, yet {}. The program itself magnifies their rounding errors.\n", ops, effect);
+  // A large `--max-ulp` lets an op pass that is itself the cause.
+  constexpr double smallUlp = 16;
+  const char *cause = run.worstUlp <= smallUlp ? " The program itself magnifies their rounding errors." : "";
+  return fmt::format("{}, yet {}.{}\n", ops, effect, cause);
 }
 
 /// Lowerings of which the same is said share a paragraph.
@@ -222,7 +233,7 @@ std::string checkText(const ProgramCheck &check) {
   if (std::ranges::any_of(check.meaning, [](const PrintedValue &value) { return !value.bits; }))
     text += "? stands for a value that is poison, was never written, or could not be made certain.\n";
   if (check.reading == Reading::Stepwise)
-    text += "The program has no meaning over the reals, so in its meaning each op rounds correctly.\n";
+    text += "The program rounds on purpose or has no meaning over the reals, so in its meaning each op rounds.\n";
   return text + verdictsText(check);
 }
 
