@@ -48,10 +48,25 @@ struct Spec {
   std::string text;
   /// What that held when the cell was selected. It is not stored.
   Program program;
+  /// In place of that, for a kernel on rows.
+  RowFunction rows;
 
   /// With an empty path for a formula.
   KernelFile file() const;
   auto operator<=>(const Spec &) const = default;
+};
+
+struct RowOptions {
+  /// In place of a file of weights.
+  static constexpr const char *drawn = "random";
+
+  /// That of the norms, as a decimal. Empty for 0.
+  std::string epsilon;
+  /// One for each operand that is weights, and one for each that is a row; or none.
+  std::vector<std::string> weights;
+  std::vector<std::string> files;
+
+  auto operator<=>(const RowOptions &) const = default;
 };
 
 /// What should come out.
@@ -69,6 +84,7 @@ struct Meaning {
   std::optional<Reading> reading;
   Spec spec;
   std::optional<size_t> derivative;
+  RowOptions rows;
 
   /// Whether `op` names a row of a table.
   bool hasRow() const { return !namesOwnMeaning(op); }

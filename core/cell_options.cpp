@@ -74,6 +74,11 @@ void setComplexRange(Cell &cell, const std::string &text) {
   cell.code.complexRange = text;
 }
 
+void setEpsilon(Cell &cell, const std::string &text) {
+  parseAmount("--epsilon", text);
+  cell.meaning.rows.epsilon = text;
+}
+
 /// Completes the row of an option that has one value, which is empty if it is not given.
 CellOption single(CellOption row, std::function<std::string(const Cell &)> get,
                   std::function<void(Cell &, const std::string &)> set) {
@@ -145,6 +150,17 @@ std::vector<CellOption> makeOptions() {
             .jsonKey = "expand_complex", .form = Switch, .isSafeFromPage = true},
       [](const Cell &cell) { return cell.code.expandsComplex ? "true" : ""; },
       [](Cell &cell, Given text) { cell.code.expandsComplex = text == "true"; }),
+    single({.name = "epsilon", .value = "E", .help = "what rms_norm and layer_norm add under the root (0)",
+            .jsonKey = "epsilon", .isSafeFromPage = true},
+           [](const Cell &cell) { return cell.meaning.rows.epsilon; }, setEpsilon),
+    {.name = "weights", .value = "FILE", .help = "a .npy file of a norm's weights, or random; again for a bias",
+     .jsonKey = "weights", .form = Array, .identity = Tool,
+     .get = [](const Cell &cell) { return cell.meaning.rows.weights; },
+     .set = [](Cell &cell, const Texts &texts) { cell.meaning.rows.weights = texts; }},
+    {.name = "rows", .value = "FILE", .help = "take the rows from a .npy file, or from one for each operand",
+     .jsonKey = "rows", .form = Array, .identity = Tool,
+     .get = [](const Cell &cell) { return cell.meaning.rows.files; },
+     .set = [](Cell &cell, const Texts &texts) { cell.meaning.rows.files = texts; }},
     single({.name = "to", .value = "LIST", .help = "a conversion's result types (all)",
             .jsonKey = "to", .isSafeFromPage = true, .selects = true},
       [](const Cell &cell) { return std::string(cell.meaning.to != nullptr ? cell.meaning.to->name : ""); },

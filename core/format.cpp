@@ -88,12 +88,19 @@ void Signature::addOperand(const Format &format, bool isComplex) {
   operands.insert(operands.end(), isComplex ? 2 : 1, &format);
 }
 
-std::string Signature::resultLabel() const { return givesComplex ? complexTypeName(*result) : result->label(); }
+std::string Signature::resultLabel() const {
+  if (givesRow)
+    return fmt::format("row<{}>", result->name);
+  return givesComplex ? complexTypeName(*result) : result->label();
+}
 
 std::vector<std::string> Signature::labels() const {
   std::vector<std::string> all;
   for (const WholeOperand &operand : wholeOperands())
     all.push_back(operand.isComplex ? operand.typeName() : operand.format->label());
+  for (size_t i = 0; i < roles.size(); ++i)
+    if (roles[i] != RowRole::Scalar)
+      all[i] = fmt::format("{}<{}>", roles[i] == RowRole::Row ? "row" : "weights", all[i]);
   all.push_back(resultLabel());
   return all;
 }
@@ -107,8 +114,8 @@ Signature Signature::allSigned() const {
 }
 
 std::strong_ordering Signature::operator<=>(const Signature &other) const {
-  return std::tuple(names(), complexPlaces, givesComplex) <=>
-         std::tuple(other.names(), other.complexPlaces, other.givesComplex);
+  return std::tuple(names(), complexPlaces, givesComplex, roles, givesRow) <=>
+         std::tuple(other.names(), other.complexPlaces, other.givesComplex, other.roles, other.givesRow);
 }
 
 std::span<const Format> allFormats() { return formats; }

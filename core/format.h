@@ -208,6 +208,9 @@ struct WholeOperand {
   std::string typeName() const;
 };
 
+/// What an operand is to a function of rows. All rows share their weights, which are as many as a row's values.
+enum class RowRole : uint8_t { Row, Weights, Scalar };
+
 /// The formats of a cell's operands and result. Each part of a complex operand counts as an operand here.
 struct Signature {
   std::vector<const Format *> operands;
@@ -216,15 +219,23 @@ struct Signature {
   unsigned complexPlaces = 0;
   /// Then `result` is the format of each part.
   bool givesComplex = false;
+  /// Of a function of rows: one for each operand.
+  std::vector<RowRole> roles;
+  /// Otherwise it gives one value for a row.
+  bool givesRow = false;
 
   size_t arity() const { return operands.size(); }
+  bool isOfRows() const { return !roles.empty(); }
+  /// The first that is a row.
+  size_t leadOperand() const { return std::ranges::find(roles, RowRole::Row) - roles.begin(); }
+  size_t resultsInRow(size_t length) const { return givesRow ? length : 1; }
   bool hasComplex() const { return complexPlaces != 0 || givesComplex; }
   std::vector<WholeOperand> wholeOperands() const;
   void addOperand(const Format &format, bool isComplex);
   /// The parts of a complex result stand together, as they do in C.
   size_t resultParts() const { return givesComplex ? 2 : 1; }
   size_t resultBytes() const { return resultParts() * result->bytes(); }
-  /// "f32", "ui8" or "complex<f32>".
+  /// "f32", "ui8", "complex<f32>" or "row<f32>".
   std::string resultLabel() const;
   /// Whether every format has at most 32 bits.
   bool isNarrow() const {

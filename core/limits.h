@@ -8,6 +8,7 @@ namespace ulpscope::limits {
 constexpr uint64_t exhaustiveInputs = uint64_t{1} << 32;
 constexpr uint64_t samples = uint64_t{1} << 40;
 constexpr uint64_t inputsFileBytes = uint64_t{1} << 30;
+constexpr uint64_t rowsFileBytes = uint64_t{256} << 20;
 constexpr uint64_t settingsFileBytes = uint64_t{16} << 20;
 constexpr uint64_t reportFileBytes = uint64_t{1} << 30;
 constexpr uint64_t kernelFileBytes = uint64_t{1} << 20;

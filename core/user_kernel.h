@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/complex_number.h"
+#include "core/loop_program.h"
 #include "core/program.h"
 
 #include <functional>
@@ -32,11 +33,16 @@ struct Port {
   bool holdsResult = false;
   /// Then `format` is that of each part.
   bool isComplex = false;
+  /// A bit for each dimension whose size was chosen.
+  uint64_t dynamicDimensions = 0;
+  /// In a function of rows. A result with one value for each row counts as a scalar.
+  RowRole role = RowRole::Scalar;
 
   size_t partsInElement() const { return isComplex ? 2 : 1; }
   size_t elementBytes() const { return partsInElement() * format->bytes(); }
   std::string elementType() const { return isComplex ? complexTypeName(*format) : std::string(format->name); }
 
+  bool isDynamic(size_t dimension) const { return (dynamicDimensions >> dimension & 1) != 0; }
   bool isInMemory() const { return kind == Kind::Tensor || kind == Kind::Memref; }
   int64_t elements() const { return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies()); }
   auto operator<=>(const Port &) const = default;
@@ -73,6 +79,43 @@ struct Lifting {
   auto operator<=>(const Lifting &) const = default;
 };
 
+/// Where the values of each row lie among the elements of a tensor.
+struct RowLayout {
+  size_t rows = 0;
+  size_t length = 0;
+  /// From one value of a row to the next.
+  size_t step = 1;
+
+  size_t elementOf(size_t row, size_t position) const {
+    return (((row / step * length) + position) * step) + (row % step);
+  }
+  size_t positionOf(size_t element) const { return element / step % length; }
+};
+
+/// A user's function that works along one axis of its tensors.
+struct RowFunction {
+  /// As in `WrittenKernel`. None if there is no such function.
+  std::vector<Port> ports;
+  /// The port that has the first operand's rows.
+  size_t lead = 0;
+  /// Nothing if the whole of a tensor is one row.
+  std::optional<size_t> axis;
+  /// It has no code if it cannot be followed.
+  LoopProgram loops;
+
+  bool exists() const { return !ports.empty(); }
+  const Port &result() const { return *std::ranges::find_if(ports, &Port::holdsResult); }
+  std::optional<size_t> fixedLength() const;
+  /// With their dynamic sizes chosen for rows of this length.
+  std::vector<Port> portsAt(size_t length) const;
+  RowLayout layoutAt(size_t length) const;
+
+  auto operator<=>(const RowFunction &) const = default;
+};
+
+/// What the user has said that a kernel means.
+enum class Stated : uint8_t { Nothing, Elements, Rows };
+
 /// StableHLO's own passes, which take a kernel in that dialect to Linalg before ulpscope reads it.
 constexpr std::array stableHloPasses{"func.func(chlo-legalize-to-stablehlo)", "stablehlo-legalize-to-linalg"};
 
@@ -105,6 +148,8 @@ struct UserKernel {
   bool usesComplex = false;
   /// It has no code for one element, so every lowering gets it as it was written.
   bool runsWhole = false;
+  /// Of a kernel on rows, which has no `program`: it has a meaning of its own unless there is an `obstacle`.
+  RowFunction rows;
 
   auto operator<=>(const UserKernel &) const = default;
 };

@@ -3,6 +3,7 @@
 #include "core/big_float.h"
 #include "core/complex_number.h"
 #include "core/error.h"
+#include "core/rows.h"
 #include "core/text.h"
 
 #include <charconv>
@@ -221,6 +222,8 @@ std::string decimalText(const Format &format, Bits bits) {
 }
 
 std::vector<std::string> operandTexts(const Signature &signature, const Input &input, ValueText text) {
+  if (signature.isOfRows())
+    return {RowName::of(input).text()};
   std::vector<std::string> texts;
   for (const auto &[place, format, isComplex] : signature.wholeOperands()) {
     const std::string first = text(*format, input[place]);
@@ -230,6 +233,10 @@ std::vector<std::string> operandTexts(const Signature &signature, const Input &i
 }
 
 Input parseOperands(const Signature &signature, const std::vector<std::string> &texts) {
+  if (signature.isOfRows()) {
+    const std::optional<RowName> name = texts.size() == 1 ? RowName::parse(texts[0]) : std::nullopt;
+    return name ? name->input() : throw UserError("'{}' names no row", joined(texts, " "));
+  }
   const std::vector<WholeOperand> operands = signature.wholeOperands();
   if (texts.size() != operands.size())
     throw UserError("expected {}, found {}", counted(operands.size(), "operand"), texts.size());

@@ -27,7 +27,7 @@ std::string exactValueText(const Format &format, Bits bits);
 /// The shortest decimal that reads back as the same value.
 std::string decimalText(const Format &format, Bits bits);
 using ValueText = std::string (*)(const Format &format, Bits bits);
-/// One for each whole operand.
+/// One for each whole operand, or the name of a row.
 std::vector<std::string> operandTexts(const Signature &signature, const Input &input, ValueText text = exactValueText);
 Input parseOperands(const Signature &signature, const std::vector<std::string> &texts);
 
