@@ -19,7 +19,7 @@ const std::map<std::string_view, std::string_view> &aliases() {
 }
 
 bool isOverReals(const Op &op) {
-  const bool takesReals = op.shape == Op::Shape::Float || op.shape == Op::Shape::Classification;
+  const bool takesReals = op.shape == Op::Shape::Float || op.shape == Op::Shape::Classification || op.isOfRow();
   return takesReals && !op.readsEncoding;
 }
 
@@ -243,6 +243,9 @@ private:
     while (text.takes(","))
       operands.push_back(deeper(&Parser::expression));
     close();
+    // As in Python, `max` of one operand is that of its values.
+    if (const Op *ofRow = opNamed(name.text); operands.size() == 1 && ofRow != nullptr && ofRow->isOfRow())
+      op = ofRow;
     const size_t arity = op != nullptr ? op->arity : 3;
     if (operands.size() != arity)
       throw text.mistakeAt(name,

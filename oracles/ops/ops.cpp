@@ -10,6 +10,7 @@
 #include "oracles/ops/closed_forms.h"
 #include "oracles/ops/complex_ops.h"
 #include "oracles/ops/named_functions.h"
+#include "oracles/ops/row_functions.h"
 #include "oracles/ops/tail_math.h"
 
 #include <numbers>
@@ -269,7 +270,7 @@ std::vector<Op> mathOps() {
 } // namespace
 
 bool Op::takes(const Format &type) const {
-  if (isComplex())
+  if (isComplex() || isOfRow())
     return suitsComplex(type);
   if (isConversion())
     return std::ranges::any_of(allFormats(), [&](const Format &to) { return converts(type, to); });
@@ -293,6 +294,10 @@ Signature Op::signature(const Format &type, const Format *to) const {
     signature.complexPlaces = arity == 4 ? 0b101 : 0b1;
     signature.givesComplex = shape != ComplexToReal;
   }
+  if (isOfRow()) {
+    signature.roles.assign(arity, RowRole::Row);
+    signature.givesRow = shape == RowToRow;
+  }
   if (shape == Classification)
     signature.result = &booleanFormat();
   if (shape == FloatAndInteger || shape == ComplexAndInteger)
@@ -315,6 +320,7 @@ std::vector<std::string> opNames() {
   std::vector<std::string> names = namesOf(allOps());
   std::ranges::copy(namesOf(namedFunctions()), std::back_inserter(names));
   std::ranges::copy(namesOf(complexOps()), std::back_inserter(names));
+  std::ranges::copy(namesOf(rowFunctions()), std::back_inserter(names));
   return names;
 }
 
@@ -324,8 +330,10 @@ const Op *opNamed(std::string_view name) {
   for (const Op &op : allOps())
     if (op.name == mnemonic && (dot == std::string_view::npos || op.dialect == name.substr(0, dot)))
       return &op;
-  const auto function = std::ranges::find(namedFunctions(), name, &Op::name);
-  return function != namedFunctions().end() ? &*function : complexOpNamed(name);
+  for (const std::vector<Op> *table : {&namedFunctions(), &rowFunctions()})
+    if (const auto function = std::ranges::find(*table, name, &Op::name); function != table->end())
+      return &*function;
+  return complexOpNamed(name);
 }
 
 const Op &findOp(std::string_view name) {

@@ -60,6 +60,8 @@ struct Op {
     Complex,
     ComplexAndInteger,
     ComplexToReal,
+    RowToNumber,
+    RowToRow,
     Narrowing,
     Widening,
     ToInteger,
@@ -116,6 +118,8 @@ struct Op {
 
   // The meaning. An op has one of `formula`, `exact`, `discrete` and `exactIn`.
   std::string formula;
+  /// Stands for them all in a function of a row that only combines its values by this op.
+  std::string reducesBy;
   /// Rounds the real value towards zero, and returns MPFR's ternary value.
   std::function<int(mpfr_ptr out, const BigFloat *operands)> exact;
   std::function<Bits(const Signature &signature, const Input &input)> discrete;
@@ -204,6 +208,8 @@ struct Op {
   std::vector<double> hardPlaces;
   /// IEEE 754 or C says which zero it gives.
   bool fixesSignOfZero = false;
+  /// Of a norm: it may be multiplied by the first, and have the second added.
+  size_t mostWeights = 0;
 
   bool isPeriodic() const { return trait == Trait::Sine || trait == Trait::Cosine || trait == Trait::Tangent; }
   bool isExtremum() const { return role == Role::Maximum || role == Role::Minimum; }
@@ -214,6 +220,7 @@ struct Op {
   bool isMath() const { return dialect == "math"; }
   bool isArith() const { return dialect == "arith"; }
   bool isComplex() const { return complex != nullptr; }
+  bool isOfRow() const { return shape == Shape::RowToNumber || shape == Shape::RowToRow; }
   /// As users count its operands.
   size_t wholeArity() const { return isComplex() ? (arity + 1) / 2 : arity; }
   bool isNamedFunction() const { return dialect.empty(); }
@@ -240,7 +247,7 @@ constexpr double extendedError = 0x1p-60;
 
 /// Those of the math dialect, and then those of arith.
 const std::vector<Op> &allOps();
-/// Those of the real ops, the real named functions, and then the complex ones of both kinds.
+/// Those of the real ops, the real named functions, the complex ones of both kinds, and then those of a row.
 std::vector<std::string> opNames();
 /// An op or a named function; null if there is none. The name may carry its dialect.
 const Op *opNamed(std::string_view name);

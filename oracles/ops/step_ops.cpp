@@ -2,6 +2,7 @@
 
 #include "oracles/ops/complex_ops.h"
 #include "oracles/ops/named_functions.h"
+#include "oracles/ops/row_functions.h"
 
 #include <utility>
 
@@ -142,6 +143,7 @@ std::vector<Op> rows() {
   ops.push_back({.name = "rcp", .dialect = "gpu", .exact = reciprocal});
   ops.insert(ops.end(), {throwing<Kink>("kink"), throwing<NoAnswer>("no_answer"), throwing<Undecided>("undecided")});
   std::ranges::copy(helperFunctions(), std::back_inserter(ops));
+  std::ranges::copy(rowSteps(), std::back_inserter(ops));
   for (Op &op : ops)
     op.isOnlyAStep = true;
   return ops;
