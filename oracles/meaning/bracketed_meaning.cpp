@@ -125,4 +125,10 @@ std::vector<decltype(Op::estimate)> bracketedMeanings(const std::vector<Program>
   return estimates;
 }
 
+BracketedValue bracketsOfStep(const Program &alone, const std::vector<BracketedValue> &operands) {
+  static const OperandSlices none{};
+  BracketSlices kind{none, operands[0].value.count};
+  return valueOfStep(kind, {alone, operands, operands.size()});
+}
+
 } // namespace ulpscope

@@ -14,4 +14,7 @@ decltype(Op::estimate) bracketedMeaning(const Program &program, const Signature 
 /// common.
 std::vector<decltype(Op::estimate)> bracketedMeanings(const std::vector<Program> &programs, const Signature &signature);
 
+/// `alone` is from `stepAlone`, and has operands.
+BracketedValue bracketsOfStep(const Program &alone, const std::vector<BracketedValue> &operands);
+
 } // namespace ulpscope

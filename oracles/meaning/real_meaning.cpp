@@ -80,10 +80,10 @@ int settle(Enclosure value, bool isOneNumber, const Destination &destination, mp
 /// Gives `conclude` the program's value at ever more bits, with whether it is taken for one number, until it does not
 /// throw `Undecided`.
 template <typename Conclude>
-auto refine(const RealProgram &program, const BigFloat *arguments, mpfr_prec_t precision, Conclude conclude) {
+auto refine(const RealFunction &function, const BigFloat *arguments, mpfr_prec_t precision, Conclude conclude) {
   const WideExponents wide;
   for (;; precision *= 2) {
-    const auto [value, reach] = realValueOf(program, arguments, precision);
+    const auto [value, reach] = function(arguments, precision);
     try {
       return value ? conclude(*value, isTakenForOneNumber(*value, precision, reach)) : throw Undecided();
     } catch (Undecided &doubt) {
@@ -98,16 +98,21 @@ auto refine(const RealProgram &program, const BigFloat *arguments, mpfr_prec_t p
 
 } // namespace
 
+decltype(Op::exact) exactOverReals(const RealFunction &function, const Format &type, Rounding rounding) {
+  return [function, destination = Destination{&type, rounding}](mpfr_ptr out, const BigFloat *x) {
+    const auto conclude = [&](const Enclosure &value, bool isOneNumber) {
+      return settle(value, isOneNumber, destination, out);
+    };
+    return refine(function, x, mpfr_get_prec(out) + 64, conclude);
+  };
+}
+
 Op meaningOverReals(const Program &program, const Signature &signature, Rounding rounding) {
   Op meaning;
-  const auto real = std::make_shared<const RealProgram>(program);
+  const RealFunction real = [steps = std::make_shared<const RealProgram>(program)](
+                                const BigFloat *x, mpfr_prec_t precision) { return realValueOf(*steps, x, precision); };
   if (signature.result->isFloat()) {
-    meaning.exact = [real, destination = Destination{signature.result, rounding}](mpfr_ptr out, const BigFloat *x) {
-      const auto conclude = [&](const Enclosure &value, bool isOneNumber) {
-        return settle(value, isOneNumber, destination, out);
-      };
-      return refine(*real, x, mpfr_get_prec(out) + 64, conclude);
-    };
+    meaning.exact = exactOverReals(real, *signature.result, rounding);
     meaning.estimate = bracketedMeaning(program, signature);
     return meaning;
   }
@@ -116,7 +121,7 @@ Op meaningOverReals(const Program &program, const Signature &signature, Rounding
     for (size_t i = 0; i < formats.arity(); ++i)
       arguments[i].assign(*formats.operands[i], input[i]);
     const auto conclude = [&](const Enclosure &value, bool) { return value.low.integerBits(*formats.result); };
-    return refine(*real, arguments.data(), 128, conclude);
+    return refine(real, arguments.data(), 128, conclude);
   };
   return meaning;
 }
