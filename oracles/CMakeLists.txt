@@ -18,10 +18,12 @@ set_source_files_properties(
   blocks/block_loops.cpp blocks/block_reference.cpp blocks/block_scorer.cpp blocks/glance.cpp
   blocks/block_results.cpp blocks/run_scorer.cpp blocks/stretches.cpp score/absolute_search.cpp
   rules/acceptance.cpp rules/rule_judge.cpp rules/rule_selector.cpp rules/survey.cpp
+  rows/row_errors.cpp rows/row_reference.cpp rows/row_scorer.cpp
   PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")
 # Else GCC makes branches of the choices in these loops, and cannot vectorise them.
 set(branchless -fno-trapping-math $<$<CXX_COMPILER_ID:GNU>:-fno-thread-jumps$<SEMICOLON>-fno-tree-pre$<SEMICOLON>-fno-tree-dominator-opts>)
 set_source_files_properties(
   ops/closed_forms.cpp ops/bracket_functions.cpp ops/bracket_loops.cpp reference/expectation_loops.cpp
-  reference/fast_reference.cpp score/readings.cpp
+  reference/fast_reference.cpp score/readings.cpp rows/near_loops.cpp rows/near_values.cpp rows/sensitivity.cpp
+  rows/row_scale.cpp
   PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT};${branchless}")
