@@ -24,10 +24,11 @@ const std::vector<Section> &sections() {
   static const std::vector<Section> all{
       {"budget",
        Rule::Kind::Budget,
-       {"region", "range", "where", "max_ulp", "max_steps", "max_abs", "atol", "rtol", "allow", "drafted"}},
+       {"region", "range", "where", "max_ulp", "max_steps", "max_abs", "max_scaled", "family", "atol", "rtol", "allow",
+        "drafted"}},
       {"known_mismatch", Rule::Kind::KnownMismatch, {"region", "range", "where", "kind", "drafted"}},
       {"known_failure", std::nullopt, {"drafted"}, true},
-      {"exempt", Rule::Kind::Exemption, {"region", "range", "where"}, true},
+      {"exempt", Rule::Kind::Exemption, {"region", "range", "where", "family"}, true},
   };
   return all;
 }
@@ -64,6 +65,8 @@ void readLimit(const std::string &key, const std::string &text, Rule &rule) {
     rule.maxUlp = parseAmount(key, text);
   else if (key == "max_abs")
     rule.maxAbsolute = parseAmount(key, text);
+  else if (key == "max_scaled")
+    rule.maxScaled = parseAmount(key, text);
   else if (key == "atol")
     rule.atol = parseAmount(key, text);
   else if (key == "rtol")
@@ -98,7 +101,9 @@ void readScope(const std::string &key, const toml::node &node, BudgetEntry &entr
     return;
   }
   const std::string text = joined(textsOf(node), ", ");
-  if (key == "region")
+  if (key == "family")
+    std::ranges::transform(words(text, ", "), std::back_inserter(entry.rule.families), parseRowFamily);
+  else if (key == "region")
     entry.rule.region = static_cast<Region>(indexIn({regionNames.begin(), regionNames.end()}, "region", text));
   else
     entry.selectors[key] = namesIn(node);
@@ -136,7 +141,7 @@ BudgetEntry readEntry(const Section &section, const toml::table &table, size_t i
     });
   }
   if (section.kind == Rule::Kind::Budget && entry.rule.text.empty())
-    throw UserError("{}: a budget needs max_ulp, max_steps, max_abs, atol or rtol", entry.place);
+    throw UserError("{}: a budget needs max_ulp, max_steps, max_abs, max_scaled, atol or rtol", entry.place);
   if (section.kind == Rule::Kind::KnownMismatch && (entry.rule.allowed.none() || !entry.where))
     throw UserError("{}: [[{}]] needs a kind, and range or where", entry.place, section.name);
   if (section.needsReason && entry.reason.empty())
@@ -144,6 +149,14 @@ BudgetEntry readEntry(const Section &section, const toml::table &table, size_t i
   entry.rule.kind = section.kind.value_or(Rule::Kind::Exemption);
   entry.rule.text += entry.place;
   return entry;
+}
+
+/// A rule that could not be applied must not pass unseen.
+void requireFits(const Rule &rule, bool hasWhere, const Cell &cell, const std::string &place) {
+  if (cell.signature.isOfRows() && (hasWhere || rule.region))
+    throw UserError("{}: {} is of rows, which have no range or region; choose them by family", place, cell.label());
+  if (!cell.signature.isOfRows() && (rule.maxScaled || !rule.families.empty()))
+    throw UserError("{}: {} is not of rows, so it has no scaled error or family", place, cell.label());
 }
 
 /// None if the types have no input in it, and several if a range wraps.
@@ -196,6 +209,7 @@ bool BudgetEntry::namesAlone(const CellName &cell) const {
 }
 
 Rule BudgetEntry::ruleFor(const Cell &cell) const {
+  requireFits(rule, where.has_value(), cell, place);
   Rule typed = rule;
   typed.conventions.zerosAlike = cell.code.hasFastmath("nsz");
   if (!where)
@@ -212,7 +226,8 @@ Rule BudgetEntry::ruleFor(const Cell &cell) const {
 
 std::string FlagBudget::flags() const {
   std::vector<std::string> parts;
-  for (const auto &[flag, limit] : {std::pair{"max-ulp", maxUlp}, {"atol", atol}, {"rtol", rtol}})
+  for (const auto &[flag, limit] :
+       {std::pair{"max-ulp", maxUlp}, {"max-scaled", maxScaled}, {"atol", atol}, {"rtol", rtol}})
     if (limit)
       parts.push_back(fmt::format("--{} {}", flag, *limit));
   for (size_t kind = 0; kind < specialKinds; ++kind)
@@ -222,9 +237,11 @@ std::string FlagBudget::flags() const {
 }
 
 Rule FlagBudget::ruleFor(const Cell &cell) const {
+  requireFits({.maxScaled = maxScaled}, false, cell, flags());
   return {.text = flags(),
           .isOfFlags = true,
           .maxUlp = maxUlp,
+          .maxScaled = maxScaled,
           .atol = atol,
           .rtol = rtol,
           .allowed = allowed,

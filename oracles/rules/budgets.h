@@ -30,11 +30,12 @@ struct BudgetEntry {
 /// A budget with no file.
 struct FlagBudget {
   std::optional<double> maxUlp;
+  std::optional<double> maxScaled;
   std::optional<double> atol;
   std::optional<double> rtol;
   Mismatches allowed;
 
-  bool exists() const { return maxUlp || atol || rtol; }
+  bool exists() const { return maxUlp || maxScaled || atol || rtol; }
   /// "--max-ulp 4 --atol 1e-06".
   std::string flags() const;
   Rule ruleFor(const Cell &cell) const;

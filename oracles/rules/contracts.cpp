@@ -119,7 +119,7 @@ std::vector<Contract> makeContracts() {
 } // namespace
 
 std::vector<Rule> Contract::rulesFor(const Cell &cell, const Outcome &outcome) const {
-  if (needsHardware && !outcome.modelled.empty())
+  if ((needsHardware && !outcome.modelled.empty()) || (cell.signature.isOfRows() && !rows.empty()))
     return {};
   std::vector<Rule> rules;
   if (rows.empty())

@@ -1,6 +1,7 @@
 // A bound on each result, from a contract or a budget, and the inputs that it covers.
 #pragma once
 
+#include "core/rows.h"
 #include "core/value.h"
 #include "oracles/reference/measure.h"
 #include "oracles/rules/inherited.h"
@@ -67,12 +68,15 @@ struct Rule {
   /// Nor does it cover these, for which nothing at all is promised.
   std::vector<Box> unspecified;
   std::optional<Region> region;
+  /// Of rows. None for all.
+  std::vector<RowFamily> families;
 
   std::optional<double> maxUlp;
   std::optional<uint64_t> maxSteps;
   /// Added to either of those, times the magnitude of the first operand.
   double slope = 0;
   std::optional<double> maxAbsolute;
+  std::optional<double> maxScaled;
   /// As in NumPy. An error within `atol` also passes the other limits.
   std::optional<double> atol;
   std::optional<double> rtol;
@@ -83,7 +87,9 @@ struct Rule {
   Mismatches allowed;
   Conventions conventions;
 
-  bool hasLimitBesideAtol() const { return maxUlp || maxSteps || maxAbsolute || rtol || isFaithful || inherited; }
+  bool hasLimitBesideAtol() const {
+    return maxUlp || maxSteps || maxAbsolute || maxScaled || rtol || isFaithful || inherited;
+  }
   double ulpLimit(double operand) const { return maxUlp ? *maxUlp + slopeAt(operand) : INFINITY; }
   bool allowsSteps(uint64_t steps, double operand) const {
     return !maxSteps || steps <= *maxSteps || static_cast<double>(steps - *maxSteps) <= slopeAt(operand);

@@ -24,24 +24,28 @@ RuleJudge::RuleJudge(Reference &reference, std::vector<Rule> rules)
     : reference(reference), format(*reference.signature().result), grid(reference.signature()),
       selector(reference.signature(), std::move(rules)) {}
 
-void RuleJudge::count(const Input &input, Region region, uint64_t inputs, Standing standing) {
-  if (standing == Standing::Exempt)
-    totals.exempt += inputs;
+void Judgement::count(const RuleSelector &selector, uint64_t bin, uint64_t inputs, RuleStanding standing) {
+  if (standing == RuleStanding::Exempt)
+    exempt += inputs;
   else if (selector.applying().empty())
-    totals.uncovered += inputs;
+    uncovered += inputs;
   else
-    totals.judged += inputs;
+    judged += inputs;
 
   const bool hasOwnBudget = std::ranges::any_of(selector.applying(), [&](size_t place) {
     const Rule &rule = selector.rule(place);
     return rule.kind == Rule::Kind::Budget && !rule.isDrafted && !rule.isOfFlags;
   });
-  if (standing == Standing::Broken || (standing != Standing::Exempt && !hasOwnBudget))
+  if (standing == RuleStanding::Broken || (standing != RuleStanding::Exempt && !hasOwnBudget))
     return;
-  Leeway &leeway = totals.leeway[placeOfBin(grid.binOf(input), region)];
-  leeway.forErrors += inputs;
-  if (standing != Standing::Allowed)
-    leeway.forMismatches += inputs;
+  Leeway &own = leeway[bin];
+  own.forErrors += inputs;
+  if (standing != RuleStanding::Allowed)
+    own.forMismatches += inputs;
+}
+
+void RuleJudge::count(const Input &input, Region region, uint64_t inputs, Standing standing) {
+  totals.count(selector, placeOfBin(grid.binOf(input), region), inputs, standing);
 }
 
 void RuleJudge::judge(const Input &input, Expected &expected, Bits got, bool isRepeat) {

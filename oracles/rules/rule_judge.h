@@ -27,6 +27,9 @@ struct Leeway {
   bool operator==(const Leeway &) const = default;
 };
 
+/// How inputs fared under the budgets that apply to them.
+enum class RuleStanding : uint8_t { Exempt, Kept, Allowed, Broken };
+
 /// Like a tally, it merges in any order.
 struct Judgement {
   /// Inputs that a contract or a budget covered, and those that none did.
@@ -41,6 +44,8 @@ struct Judgement {
   /// By `Bin::place`.
   std::map<uint64_t, Leeway> leeway;
 
+  /// For inputs of one bin, whose rules `selector` has selected.
+  void count(const RuleSelector &selector, uint64_t bin, uint64_t inputs, RuleStanding standing);
   void merge(const Judgement &other);
   bool operator==(const Judgement &) const = default;
 };
@@ -58,8 +63,7 @@ public:
   const Judgement &judgement() const { return totals; }
 
 private:
-  /// How inputs fared under the budgets that apply to them.
-  enum class Standing : uint8_t { Exempt, Kept, Allowed, Broken };
+  using Standing = RuleStanding;
 
   Standing applyRules(const Input &input, Expected &expected, Bits got, uint64_t weight);
   bool allows(const Rule &rule, const Input &input, const Expected &expected, Bits got) const;

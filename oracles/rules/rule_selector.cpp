@@ -1,5 +1,7 @@
 #include "oracles/rules/rule_selector.h"
 
+#include "core/text.h"
+
 namespace ulpscope {
 namespace {
 
@@ -29,6 +31,8 @@ RuleSelector::RuleSelector(const Signature &signature, std::vector<Rule> all)
 
 bool RuleSelector::covers(const Rule &rule, const Input &input, const Expected &expected) const {
   if (rule.region && *rule.region != expected.region)
+    return false;
+  if (!rule.families.empty() && !contains(rule.families, RowName::of(input).family))
     return false;
   if (rule.conventions.finiteOnly && !signature.isAllFinite(input, expected.want))
     return false;

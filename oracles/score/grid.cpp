@@ -82,11 +82,13 @@ std::vector<uint32_t> Grid::binsAround(uint32_t bin) const {
 }
 
 Grid::Grid(const Signature &signature) {
-  for (size_t i = 0; i < std::min<size_t>(signature.arity(), 2); ++i)
+  for (size_t i = 0; i < std::min<size_t>(signature.arity(), 2) && !signature.isOfRows(); ++i)
     axes.emplace_back(*signature.operands[i], signature.arity() > 1);
 }
 
 std::vector<Range> Grid::ranges(uint32_t bin) const {
+  if (isOfRows())
+    return {};
   if (axes.size() == 1)
     return {axes[0].range(bin)};
   return {axes[0].range(bin / side), axes[1].range(bin % side)};
@@ -105,6 +107,9 @@ std::string Grid::bandLabel(size_t operand, uint32_t band) const {
 }
 
 std::string Grid::label(uint32_t bin) const {
+  if (isOfRows())
+    return rowBinLabel(bin);
+
   return axes.size() == 1 ? bandLabel(0, bin) : bandLabel(0, bin / side) + " × " + bandLabel(1, bin % side);
 }
 

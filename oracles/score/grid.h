@@ -1,6 +1,8 @@
 // The bins of a profile: sign and binade for one operand, and a coarser grid over the first two of several.
+// For rows, family and length.
 #pragma once
 
+#include "core/rows.h"
 #include "core/value.h"
 
 namespace ulpscope {
@@ -13,6 +15,8 @@ public:
   explicit Grid(const Signature &signature);
 
   uint32_t size() const {
+    if (isOfRows())
+      return rowFamilyNames.size() * lengthBands;
     if (axes.size() > 1)
       return side * side;
     return axes[0].format->hasSign ? axes[0].size : axes[0].size / 2;
@@ -28,7 +32,7 @@ public:
 
   /// This bin and those that touch it, on the same side of zero.
   std::vector<uint32_t> binsAround(uint32_t bin) const;
-  /// The values of a bin, for each operand that the grid covers.
+  /// The values of a bin, for each operand that the grid covers. It covers none of a row.
   std::vector<Range> ranges(uint32_t bin) const;
   /// "0x1p-1:0x1.fffffep-1", with ranges of two operands joined by " × ".
   std::string label(uint32_t bin) const;
@@ -59,6 +63,8 @@ private:
     Range range(uint32_t band) const;
     std::vector<uint32_t> bandsAround(uint32_t band) const;
   };
+
+  bool isOfRows() const { return axes.empty(); }
 
   std::vector<Axis> axes;
 };

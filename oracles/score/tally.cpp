@@ -75,6 +75,13 @@ uint64_t Tally::specialCount() const {
                                [](const Occurrences &kind) { return kind.count; });
 }
 
+Worst Tally::worstOfProfile() const {
+  Worst worst;
+  for (const Bin &bin : profile.bins())
+    worst.merge(bin.worst);
+  return worst;
+}
+
 uint64_t Tally::digest() const {
   uint64_t sum = 0;
   for (const Bin &bin : profile.bins())

@@ -206,6 +206,8 @@ struct Tally {
   const Figures &in(Region region) const { return regions[static_cast<size_t>(region)]; }
   /// Both regions together.
   Figures overall() const;
+  /// Of all its bins. For rows, that is the largest scaled error.
+  Worst worstOfProfile() const;
   uint64_t specialCount() const;
   uint64_t digest() const;
   void merge(const Tally &other);
