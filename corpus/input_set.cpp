@@ -4,6 +4,7 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "corpus/edge_cases.h"
+#include "corpus/rows/row_set.h"
 #include "corpus/sampler.h"
 #include "oracles/meaning/kernel_meaning.h"
 
@@ -48,8 +49,19 @@ InputSet::InputSet(const Op &meaning, const Format &type, const InputRequest &re
     : InputSet(meaning, meaning.signature(type), request) {}
 
 InputSet::InputSet(const Cell &cell, const InputRequest &request)
-    : InputSet(meaningOf(cell), cell.signature, request, constantsByPlace(cell.signature, cell.code.constants),
-               cell.meaning.op, cell.kernelFile().content.ownInputs) {}
+    : InputSet(cell.signature.isOfRows() ? InputSet(std::make_shared<RowSet>(cell, request))
+                                         : InputSet(meaningOf(cell), cell.signature, request,
+                                                    constantsByPlace(cell.signature, cell.code.constants),
+                                                    cell.meaning.op, cell.kernelFile().content.ownInputs)) {}
+
+InputSet::InputSet(const std::shared_ptr<const RowSet> &rows)
+    : kind(rows->source.rowsInFile() != 0 ? File : Sampled), sampleSeed(0), count(rows->size()), rowSet(rows) {}
+
+std::string InputSet::note() const {
+  if (rowSet)
+    return rowSet->source.note();
+  return fromFile ? fromFile->note : "";
+}
 
 bool InputSet::isInDomains(const Input &input) const {
   return std::ranges::equal(operandDomains, std::span(input).first(op.arity), &Domain::contains);
@@ -113,6 +125,8 @@ double InputSet::spaceSize() const {
 }
 
 std::string InputSet::identity() const {
+  if (rowSet)
+    return rowSet->identity();
   std::string facts = fmt::format("{} {}", inputKindName(kind), count);
   for (const Domain &domain : operandDomains)
     facts += fmt::format(" {} {:x} {:x}", domain.format().name, domain.ends().low, domain.ends().high);

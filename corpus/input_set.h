@@ -3,6 +3,7 @@
 
 #include "core/cell.h"
 #include "core/input_kind.h"
+#include "core/rows.h"
 #include "corpus/domain.h"
 #include "corpus/files/inputs_file.h"
 #include "oracles/ops/ops.h"
@@ -23,7 +24,14 @@ struct InputRequest {
   std::shared_ptr<InputsFile> results;
   /// The kernel takes vectors, so a file's input in another lane is another case, and no repeat.
   bool hasLanes = false;
+  // For rows. Each is empty unless it was asked for.
+  std::vector<uint64_t> lengths;
+  std::vector<RowFamily> families;
+  /// `samples` was asked for, and so counts rows too.
+  bool hasSamples = false;
 };
+
+class RowSet;
 
 class InputSet {
 public:
@@ -42,7 +50,9 @@ public:
   const std::vector<Domain> &domains() const { return operandDomains; }
   uint64_t seed() const { return sampleSeed; }
   /// What was done to a file's values, for a person.
-  std::string note() const { return fromFile ? fromFile->note : ""; }
+  std::string note() const;
+  /// Null unless the cell is of rows. Then it has them, and this only counts them.
+  const RowSet *rows() const { return rowSet.get(); }
   /// For a search, this is its budget, and the inputs are those that it starts from.
   uint64_t size() const { return count; }
   /// How many edge cases come before the samples.
@@ -58,6 +68,7 @@ public:
   Domain::Piece consecutive(uint64_t start) const { return operandDomains[0].from(start); }
 
 private:
+  explicit InputSet(const std::shared_ptr<const RowSet> &rows);
   void takeAll(std::string_view opName);
   void takeFile(std::string_view opName, const Signature &signature);
   bool isInDomains(const Input &input) const;
@@ -76,6 +87,7 @@ private:
   uint64_t sampleSeed;
   uint64_t count = 0;
   bool canRepeat = false;
+  std::shared_ptr<const RowSet> rowSet;
 };
 
 } // namespace ulpscope
