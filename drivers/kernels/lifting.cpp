@@ -6,6 +6,7 @@
 #include "drivers/kernels/complex_parts.h"
 #include "drivers/kernels/element_check.h"
 #include "drivers/kernels/ports.h"
+#include "drivers/kernels/unrolled_kernel.h"
 
 namespace ulpscope {
 namespace {
@@ -79,15 +80,27 @@ OwnedFunction lowered(Context &context, Toolchain &toolchain, const Lifting &lif
 Lifted lift(Compiler &compiler, Context &context, Toolchain &toolchain, const Lifting &lifting) {
   OwnedFunction whole = lowered(context, toolchain, lifting);
   Lifted lifted{.element = whole.clone()};
-  const ElementFunction element = elementOf(lifted.element.function, lifting.output);
-  lifted.element.function = element.function;
-  lifted.isAligned = element.isAligned;
-  lifted.operands = dropUnusedArguments(element.function);
+  bool isUnrolled = false;
+  try {
+    const ElementFunction element = elementOf(lifted.element.function, lifting.output);
+    lifted.element.function = element.function;
+    lifted.isAligned = element.isAligned;
+  } catch (const NotElementwise &) {
+    std::optional<UnrolledElement> unrolled = elementByUnrolling(compiler, context, whole, lifting.output);
+    if (!unrolled)
+      throw;
+    lifted.element = std::move(unrolled->function);
+    lifted.isAligned = unrolled->isAligned;
+    isUnrolled = true;
+  }
+  lifted.operands = dropUnusedArguments(lifted.element.function);
   lifted.element.prune();
   lifted.element.rename("kernel");
   lifted.signature = signatureOf(lifted.element.function);
-  checkElement(compiler, std::move(whole), lifted.element.clone(),
-               {.output = lifting.output, .operands = lifted.operands}, lifted.isAligned);
+  // Unrolling has seen every element.
+  if (!isUnrolled)
+    checkElement(compiler, std::move(whole), lifted.element.clone(),
+                 {.output = lifting.output, .operands = lifted.operands}, lifted.isAligned);
   passPartsApart(lifted.element.function);
   return lifted;
 }

@@ -44,7 +44,7 @@ bool takesEveryElement(LinalgOp op, mlir::OpOperand &operand) {
 
 std::string obstacleIn(LinalgOp op) {
   if (op.getNumParallelLoops() != op.getNumLoops())
-    return "reduces, which ulpscope does not measure yet";
+    return "reduces";
   if (!op.hasPureTensorSemantics() && !op.hasPureBufferSemantics())
     return "mixes tensors and memrefs";
   for (mlir::OpOperand &operand : op->getOpOperands()) {

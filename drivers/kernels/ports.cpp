@@ -21,6 +21,8 @@ Port portOf(mlir::Type type) {
     port.kind = Port::Kind::Memref;
   if (const auto shaped = mlir::dyn_cast<mlir::ShapedType>(type); shaped && shaped.hasRank())
     port.shape = shaped.getShape();
+  for (size_t i = 0; i < std::min<size_t>(port.shape.size(), 64); ++i)
+    port.dynamicDimensions |= static_cast<uint64_t>(mlir::ShapedType::isDynamic(port.shape[i])) << i;
   return port;
 }
 

@@ -12,8 +12,10 @@
 #include "drivers/kernels/op_kinds.h"
 #include "drivers/kernels/ports.h"
 #include "drivers/kernels/program_reader.h"
+#include "drivers/kernels/row_finder.h"
 #include "drivers/kernels/runner_test.h"
 #include "drivers/kernels/stablehlo.h"
+#include "drivers/kernels/unrolled_kernel.h"
 #include "drivers/toolchain/ir_facts.h"
 
 #include <numeric>
@@ -53,7 +55,8 @@ std::optional<std::vector<int>> plainShapeOf(FuncOp function) {
 bool usesComplex(mlir::ModuleOp module) { return std::ranges::any_of(usesIn(module), &OpUse::computesComplex); }
 
 UserError refusalOf(const std::string &obstacle) {
-  return UserError("{}. A kernel computes each element from the operands' elements alone: give that part as a function",
+  return UserError("{}. A kernel works element by element, or along one axis as a function of rows does: give such a "
+                   "part as a function",
                    obstacle);
 }
 
@@ -72,17 +75,64 @@ public:
     });
   }
 
-  UserKernel read(const OwnValues &ownValues) {
-    if (const std::optional<std::vector<int>> shape = plainShapeOf(original.function))
-      readPlain(*shape);
-    else
-      readShaped();
+  UserKernel read(const OwnValues &ownValues, Stated stated) {
+    const OwnedFunction given = original.clone();
+    if (stated == Stated::Rows) {
+      if (!readRows(given, stated))
+        throw UserError("{}: a function of rows takes floats, and gives a row or one value for each row of its largest "
+                        "argument. Its other arguments are such rows, weights or scalars",
+                        kernel.place);
+      return kernel;
+    }
+    try {
+      if (const std::optional<std::vector<int>> shape = plainShapeOf(original.function))
+        readPlain(*shape);
+      else
+        readShaped();
+    } catch (const NotElementwise &obstacle) {
+      if (stated == Stated::Nothing && readRows(given, stated))
+        return kernel;
+      throw refusalOf(describe(obstacle));
+    }
+    if (stated == Stated::Nothing && !kernel.obstacle.empty() && !kernel.vector.empty() && readRows(given, stated))
+      return kernel;
     for (const std::vector<std::vector<Bits>> &arguments : ownValues)
       addOwnInputs(arguments);
     return kernel;
   }
 
 private:
+  /// False, with nothing changed, if it is no function of rows.
+  bool readRows(const OwnedFunction &given, Stated stated) {
+    WrittenKernel written = describePorts(given.function, output, limits::tensorElements);
+    if (!written.obstacle.empty())
+      return false;
+    LoopProgram loops;
+    std::string obstacle;
+    try {
+      loops = loopsOfKernel(compiler, context, given);
+    } catch (const UserError &error) {
+      obstacle = error.what();
+    }
+    const std::optional<FoundRows> found = findRows(written, loops);
+    // Where the code cannot be followed, only its shapes can show that it reduces.
+    if (!found || (stated != Stated::Rows && !found->reduces && (found->signature.givesRow || found->obstacle.empty())))
+      return false;
+    OwnedFunction whole = given.clone();
+    whole.rename(WrittenKernel::name);
+    written.text = printed(*whole.module);
+    kernel = {.name = kernel.name,
+              .place = kernel.place,
+              .written = written,
+              .signature = found->signature,
+              .obstacle = obstacle.empty() ? found->obstacle : obstacle,
+              .sharedFastmath = sharedFastmathOf(*whole.module),
+              .usesComplex = usesComplex(*whole.module),
+              .runsWhole = true,
+              .rows = found->function};
+    return true;
+  }
+
   void readPlain(const std::vector<int> &shape) {
     kernel.signature = signatureOf(original.function);
     kernel.vector = shape;
@@ -149,8 +199,6 @@ private:
   Lifted liftOrRefuse() {
     try {
       return lift(compiler, context, compiler.toolchain(""), kernel.lifting);
-    } catch (const NotElementwise &obstacle) {
-      throw refusalOf(describe(obstacle));
     } catch (const CellStop &stop) {
       throw UserError("{}; MLIR's {} cannot lower this kernel", stop.what(), joined(kernel.lifting.passes, ","));
     }
@@ -193,12 +241,15 @@ std::vector<unsigned> requireOutputs(Compiler &compiler, Context &context, const
                       placeOf(FuncOp(owned.function).getLoc()));
     return outputs;
   } catch (const NotElementwise &obstacle) {
+    if (const std::vector<unsigned> outputs = outputsByUnrolling(compiler, context, owned); !outputs.empty())
+      return outputs;
     throw refusalOf(fmt::format("{}: {} {}", placeOf(obstacle.place), obstacle.name, obstacle.what()));
   }
 }
 
 std::vector<UserKernel> kernelsIn(const std::string &text, Compiler &compiler, const KernelFile &file,
-                                  const std::vector<std::string> &fastmath) {
+                                  const KernelTerms &terms) {
+  const std::vector<std::string> &fastmath = terms.fastmath;
   // It registers MLIR's passes.
   compiler.toolchain("");
   Context context;
@@ -218,11 +269,11 @@ std::vector<UserKernel> kernelsIn(const std::string &text, Compiler &compiler, c
     OwnedFunction copy = owned.clone();
     if (copy.function.getNumResults() > 1)
       keepResult(copy.function, result);
-    kernels.push_back(KernelReader(compiler, context, std::move(copy), {}, fastmath).read(ownValues));
+    kernels.push_back(KernelReader(compiler, context, std::move(copy), {}, fastmath).read(ownValues, terms.stated));
   }
   if (kernels.empty())
     for (const unsigned output : requireOutputs(compiler, context, owned))
-      kernels.push_back(KernelReader(compiler, context, owned.clone(), output, fastmath).read(ownValues));
+      kernels.push_back(KernelReader(compiler, context, owned.clone(), output, fastmath).read(ownValues, terms.stated));
   for (UserKernel &kernel : kernels)
     if (isRunner)
       kernel.addedPasses.insert(kernel.addedPasses.begin(), own::liftRunnerTest);
@@ -231,17 +282,18 @@ std::vector<UserKernel> kernelsIn(const std::string &text, Compiler &compiler, c
 
 /// The code has StableHLO's approximations of the CHLO ops, and the meaning has the ops themselves.
 std::vector<UserKernel> kernelsInStableHlo(const std::string &text, Compiler &compiler, const KernelFile &file,
-                                           const std::vector<std::string> &fastmath) {
+                                           const KernelTerms &terms) {
   const LoweredStableHlo lowered = lowerStableHlo(text, file.path);
-  std::vector<UserKernel> kernels = kernelsIn(lowered.code, compiler, file, fastmath);
+  std::vector<UserKernel> kernels = kernelsIn(lowered.code, compiler, file, terms);
   const std::vector<UserKernel> meant =
-      lowered.meaning.empty() ? kernels : kernelsIn(lowered.meaning, compiler, file, fastmath);
+      lowered.meaning.empty() ? kernels : kernelsIn(lowered.meaning, compiler, file, terms);
   for (size_t result = 0; result < kernels.size(); ++result) {
     UserKernel &kernel = kernels[result];
     const bool hasSameOperands = meant.at(result).lifting.operands == kernel.lifting.operands;
     kernel.program = hasSameOperands ? meant[result].program : Program();
     kernel.obstacle =
         hasSameOperands ? meant[result].obstacle : kernel.place + ": a CHLO op of several operands has no meaning here";
+    kernel.rows.loops = meant[result].rows.loops;
     kernel.addedPasses.insert(kernel.addedPasses.begin(), stableHloPasses.begin(), stableHloPasses.end());
     kernel.converter = lowered.converter;
   }
@@ -250,17 +302,16 @@ std::vector<UserKernel> kernelsInStableHlo(const std::string &text, Compiler &co
 
 } // namespace
 
-std::vector<UserKernel> readUserKernels(Compiler &compiler, const KernelFile &file,
-                                        const std::vector<std::string> &fastmath) {
+std::vector<UserKernel> readUserKernels(Compiler &compiler, const KernelFile &file, const KernelTerms &terms) {
   const std::string text = readText(file.path, limits::kernelFileBytes);
   try {
-    return kernelsIn(text, compiler, file, fastmath);
+    return kernelsIn(text, compiler, file, terms);
   } catch (const UserError &) {
     // Only now, since another function of the file may need no such tool.
     if (!hasStableHloOps(text))
       throw;
   }
-  return kernelsInStableHlo(text, compiler, file, fastmath);
+  return kernelsInStableHlo(text, compiler, file, terms);
 }
 
 std::string elementSourceIn(Compiler &compiler, Toolchain &toolchain, const Cell &cell) {

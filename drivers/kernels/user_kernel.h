@@ -5,10 +5,15 @@
 
 namespace ulpscope {
 
-/// One for each result of the function. The fast-math flags are added to every op that takes such.
+struct KernelTerms {
+  /// They are added to every op that takes such.
+  std::vector<std::string> fastmath;
+  Stated stated = Stated::Nothing;
+};
+
+/// One for each result of the function.
 /// Throws `UserError`, with file, line and reason.
-std::vector<UserKernel> readUserKernels(Compiler &compiler, const KernelFile &file,
-                                        const std::vector<std::string> &fastmath);
+std::vector<UserKernel> readUserKernels(Compiler &compiler, const KernelFile &file, const KernelTerms &terms);
 
 /// The `source` of the cell's kernel, where the passes of its lifting run in another build. Throws `CellStop`.
 std::string elementSourceIn(Compiler &compiler, Toolchain &toolchain, const Cell &cell);
