@@ -7,7 +7,17 @@
 
 namespace ulpscope {
 
+namespace {
+
+void requireDeviceForRows(const Cell &cell) {
+  if (cell.signature.isOfRows() && !deviceOf(cell).isNative && !cell.code.isOutside())
+    throw CellStop(Status::Unsupported, "a kernel on rows runs only on the device cpu");
+}
+
+} // namespace
+
 std::unique_ptr<Kernel> Compiler::compile(const Cell &cell) {
+  requireDeviceForRows(cell);
   Build build(*this, cell);
   std::unique_ptr<Kernel> kernel = deviceOf(cell).compile(build);
   kernel->outcome.addedPasses = build.addedPasses;
@@ -15,6 +25,7 @@ std::unique_ptr<Kernel> Compiler::compile(const Cell &cell) {
 }
 
 std::string Compiler::loweredIr(const Cell &cell) {
+  requireDeviceForRows(cell);
   Build build(*this, cell);
   const Device &device = deviceOf(cell);
   return device.listing != nullptr ? device.listing(build) : device.backend->lower(build).text;

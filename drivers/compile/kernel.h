@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/cell.h"
+#include "core/error.h"
 #include "core/format.h"
 
 #include <chrono>
@@ -17,7 +18,15 @@ public:
 
   /// `count` is a multiple of `granule`. Values are packed in the width of their format, and a truth value is a byte.
   /// Each part of a complex operand has a buffer of its own, and the parts of a complex result stand together.
-  virtual void run(const OperandBuffers &operands, void *results, size_t count) = 0;
+  virtual void run(const OperandBuffers & /*operands*/, void * /*results*/, size_t /*count*/) {
+    throw InternalError("this kernel takes only rows");
+  }
+  /// In place of `run`, for a function of rows. A row's buffer has each in turn, and that of weights or a scalar has
+  /// its values once. `rows` is a multiple of `granule`.
+  virtual void runRows(const OperandBuffers & /*operands*/, void * /*results*/, size_t /*rows*/, size_t /*length*/) {
+    throw InternalError("this kernel takes no rows");
+  }
+
   /// The next run begins with this input of its set. Only results that were computed elsewhere depend on it.
   virtual void seek(uint64_t /*input*/) {}
 

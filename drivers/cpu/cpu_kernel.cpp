@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "drivers/compile/finishing.h"
+#include "drivers/cpu/row_kernel.h"
 #include "drivers/cpu/shaped_kernel.h"
 #include "drivers/llvm/jit.h"
 #include "drivers/lowerings.h"
@@ -19,6 +20,8 @@ std::string llvmIrForCpu(Build &build) {
 }
 
 std::unique_ptr<Kernel> compileForCpu(Build &build) {
+  if (build.cell.signature.isOfRows())
+    return compileRows(build, llvmIrForCpu(build));
   if (build.source.isModule && !build.cell.code.kernel().written.ports.empty())
     return compileShaped(build, llvmIrForCpu(build));
   return compileSweep(build, llvmIrForCpu(build));
