@@ -139,11 +139,13 @@ Figures readFigures(const std::string &text, size_t arity) {
 }
 
 /// An edit or a bad merge must not loosen a baseline unseen.
-void requireConsistent(const Tally &tally) {
+void requireConsistent(const Tally &tally, const Signature &signature) {
   Bin all;
   for (const Bin &bin : tally.profile.bins())
     all.merge(bin);
-  bool agrees = all.worst.ulp == tally.overall().worst.ulp;
+  // The profile of rows has their scaled errors, which are no larger.
+  const double ulp = tally.overall().worst.ulp;
+  bool agrees = signature.isOfRows() ? all.worst.ulp <= ulp : all.worst.ulp == ulp;
   for (size_t kind = 0; kind < specialKinds; ++kind)
     agrees &= all.special[kind] == tally.special[kind].count;
   if (!agrees)
@@ -183,7 +185,7 @@ Result withTally(Result result, const Json &json, const Json &head) {
   }
   std::ranges::sort(profile, {}, &Bin::place);
   tally.profile = profile;
-  requireConsistent(tally);
+  requireConsistent(tally, signature);
   result.setBriefDigest(fromHex(json.at("digest")));
   return result;
 }

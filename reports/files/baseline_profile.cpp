@@ -17,7 +17,9 @@ constexpr std::string_view emptyBin = "-";
 constexpr std::string_view noFigure = "n";
 
 /// A line begins anew at each multiple of this, so that a change in one place leaves the other lines alone.
-size_t binsInLine(const Signature &signature) { return signature.arity() == 1 ? 16 : Grid::side; }
+size_t binsInLine(const Signature &signature) {
+  return signature.arity() == 1 && !signature.isOfRows() ? 16 : Grid::side;
+}
 
 std::string wordOf(const Bin &bin, const Result &result) {
   const bool isFloat = result.cell.signature.result->isFloat();
@@ -60,8 +62,10 @@ Bin binOf(const std::string &word) {
   return bin;
 }
 
-/// The value nearest zero that the first operand has in this bin.
+/// The value nearest zero that the first operand has in this bin, or the family of its rows.
 std::string startOf(const Signature &signature, uint32_t bin) {
+  if (signature.isOfRows())
+    return rowFamilyNames.at(bin / lengthBands);
   const Format &format = *signature.operands[0];
   const Range range = Grid(signature).ranges(bin)[0];
   const Bits start = format.isNegative(range.low) ? range.high : range.low;

@@ -5,6 +5,8 @@
 #include "core/text.h"
 #include "oracles/ops/signs.h"
 
+#include <regex>
+
 namespace ulpscope {
 namespace {
 
@@ -107,13 +109,27 @@ Json signatureJson(const Signature &signature) {
   return {{"operand_types", std::span(labels).first(labels.size() - 1)}, {"result_type", labels.back()}};
 }
 
-void setSignature(Cell &cell, const std::vector<std::string> &types) {
+void setSignature(Cell &cell, std::vector<std::string> types) {
+  static const std::regex ofRow(R"((row|weights)<(\w{1,20})>)");
+  std::vector<RowRole> roles;
+  for (std::string &type : types) {
+    std::smatch parts;
+    roles.push_back(RowRole::Scalar);
+    if (!std::regex_match(type, parts, ofRow))
+      continue;
+    roles.back() = parts[1] == "row" ? RowRole::Row : RowRole::Weights;
+    type = parts[2].str();
+  }
   if (types.size() < 2 || types.size() > maxOperands + 1)
     throw UserError("a cell has {} types", types.size());
   const auto formatOf = [](const std::string &type) { return &findLabelled(partTypeOf(type).value_or(type)); };
   Signature signature{.result = formatOf(types.back()), .givesComplex = partTypeOf(types.back()).has_value()};
   for (const std::string &type : std::span(types).first(types.size() - 1))
     signature.addOperand(*formatOf(type), partTypeOf(type).has_value());
+  if (contains(roles, RowRole::Row)) {
+    signature.roles.assign(roles.begin(), roles.end() - 1);
+    signature.givesRow = roles.back() == RowRole::Row;
+  }
   if (signature.arity() > maxOperands)
     throw UserError("a cell has {} parts of operands", signature.arity());
   if (signature.operands[0]->name != cell.type())

@@ -10,7 +10,7 @@ Json optionsJson(const Cell &cell);
 /// Its signature has only the first operand.
 Cell cellWith(const CellName &name, const Json &options);
 /// From the labels of the operands' types, and last the result's.
-void setSignature(Cell &cell, const std::vector<std::string> &types);
+void setSignature(Cell &cell, std::vector<std::string> types);
 
 /// `op`, `result`, `type`, `lowering` and `device`.
 Json cellNamesJson(const CellName &cell);

@@ -9,7 +9,8 @@
 namespace ulpscope {
 namespace {
 
-constexpr std::array flagLimits{std::pair{"max_ulp", &FlagBudget::maxUlp}, std::pair{"atol", &FlagBudget::atol},
+constexpr std::array flagLimits{std::pair{"max_ulp", &FlagBudget::maxUlp},
+                                std::pair{"max_scaled", &FlagBudget::maxScaled}, std::pair{"atol", &FlagBudget::atol},
                                 std::pair{"rtol", &FlagBudget::rtol}};
 
 const std::vector<std::string> &stateKeys() {

@@ -168,6 +168,11 @@ Json summaryJson(const Result &result) {
     if (tally.special[kind].count != 0)
       figures["special_examples"][specialNames[kind]] = witnessJson(signature, tally.special[kind].example);
   }
+  if (signature.isOfRows()) {
+    const Worst scaled = tally.worstOfProfile();
+    figures["max_scaled"] = scaled.exists() ? Json(scaled.ulp) : Json();
+    figures["worst_scaled"] = scaled.exists() && !omits.isBrief ? witnessJson(signature, scaled.at) : Json();
+  }
   if (tally.misrounded.count != 0)
     figures["wrong_example"] = witnessJson(signature, tally.misrounded.example);
   for (const auto &[key, value] : figures.items())

@@ -27,12 +27,19 @@ std::vector<std::string> rowOf(const Result &result, const Grid &grid, const Bin
   }
   row.push_back(result.hasBinCounts() ? fmt::to_string(bin.count) : "");
   row.push_back(!result.omits.isBrief || countsWrong(cell) ? fmt::to_string(bin.wrong) : "");
-  row.push_back(bin.worst.exists() && signature.result->isFloat() ? fmt::to_string(bin.worst.ulp) : "");
+  const std::string figure = bin.worst.exists() && signature.result->isFloat() ? fmt::to_string(bin.worst.ulp) : "";
+  row.push_back(signature.isOfRows() ? "" : figure);
   row.push_back(bin.worst.exists() && !result.omits.isBrief ? joined(operandTexts(signature, bin.worst.at.input), " ")
                                                             : "");
   for (const uint64_t count : bin.special)
     row.push_back(fmt::to_string(count));
   row.push_back(cell.meaning.derivative ? fmt::to_string(*cell.meaning.derivative) : "");
+  const auto [least, most] = lengthsOfBin(bin.index);
+  if (signature.isOfRows())
+    row.insert(row.end(),
+               {rowFamilyNames.at(bin.index / lengthBands), fmt::to_string(least), fmt::to_string(most), figure});
+  else
+    row.resize(row.size() + 4);
   return row;
 }
 
@@ -42,7 +49,7 @@ void writeProfileCsv(std::ostream &out, const Run &run) {
   Table table({"op", "result", "type", "result_type", "rounding", "lowering", "device", "region", "low", "high",
                "second_low", "second_high", "inputs", "wrong", "max_ulp", "worst_operands"});
   table.rows[0].insert(table.rows[0].end(), specialNames.begin(), specialNames.end());
-  table.rows[0].emplace_back("derivative");
+  table.rows[0].insert(table.rows[0].end(), {"derivative", "family", "least_length", "most_length", "max_scaled"});
   out << table.csv();
   for (const Result &result : run.results) {
     const Grid grid(result.cell.signature);

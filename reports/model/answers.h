@@ -7,6 +7,16 @@
 
 namespace ulpscope {
 
+/// Then the evaluation's `got` and `want` are of one element, and its figures are the largest of any.
+struct RowAnswer {
+  /// As the user gave them.
+  std::vector<std::string> operands;
+  std::vector<Bits> got;
+  std::vector<std::optional<Bits>> want;
+  size_t element = 0;
+  std::optional<double> scaled;
+};
+
 struct Evaluation {
   Cell cell;
   Outcome outcome;
@@ -16,6 +26,7 @@ struct Evaluation {
   Verdict verdict;
   bool undecided = false;
   bool isPoison = false;
+  RowAnswer row;
 
   bool isJudged() const { return outcome.measured() && !verdict.skipped; }
 

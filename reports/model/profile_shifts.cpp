@@ -59,6 +59,7 @@ public:
 
 private:
   bool isPooled() const { return from.result.omits.isPooled || to.result.omits.isPooled; }
+  const char *figureName() const { return to.result.cell.signature.isOfRows() ? "scaled" : "ULP"; }
   bool hasBinCounts() const { return from.result.hasBinCounts() && to.result.hasBinCounts(); }
 
   void add(Shift shift, const std::string &what, const auto &before, const auto &after) {
@@ -104,7 +105,7 @@ private:
     if (!forward || after.worst.ulp <= mostError + tolerance)
       return;
     shift.witness = to.kept(after.worst.at);
-    add(shift, "ULP", std::string("only mismatches"), figureText(after.worst.ulp));
+    add(shift, figureName(), std::string("only mismatches"), figureText(after.worst.ulp));
   }
 
   /// A mismatch that has become a wrong result is no loss.
@@ -120,7 +121,7 @@ private:
     if (!before.worst.exists() && before.specialCount() != 0)
       compareWithMismatches(where, before, after);
     else if (hasGrown(before.worst, after.worst))
-      addGrowth(where, "ULP", before.worst, after.worst);
+      addGrowth(where, figureName(), before.worst, after.worst);
     else if (wasCorrectlyRounded)
       compareWithRightResults(where, before, after);
   }

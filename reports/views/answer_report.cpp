@@ -1,5 +1,6 @@
 #include "reports/views/answer_report.h"
 
+#include "core/rows.h"
 #include "core/text.h"
 #include "oracles/reference/norm.h"
 #include "reports/files/json_report.h"
@@ -21,13 +22,44 @@ std::string errorText(const Evaluation &answer) {
     return "skipped: no defined answer";
   if (verdict.special)
     return specialName(*verdict.special);
+  if (verdict.ulp && answer.row.scaled)
+    return fmt::format("{} ULP, {} scaled", figureText(*verdict.ulp), figureText(*answer.row.scaled));
   if (verdict.ulp)
     return figureText(*verdict.ulp) + " ULP";
   return verdict.wrong ? "wrong" : "right";
 }
 
+std::vector<std::string> operandsOf(const Evaluation &answer) {
+  return answer.cell.signature.isOfRows() ? answer.row.operands : operandTexts(answer.cell.signature, answer.input);
+}
+
+/// `?` stands for an element with no answer.
+std::vector<std::string> elementTexts(const Evaluation &answer, decltype(gotText) side, ValueText text) {
+  std::vector<std::string> texts;
+  for (size_t i = 0; i < answer.row.got.size(); ++i) {
+    const std::optional<Bits> bits = side == gotText ? answer.row.got[i] : answer.row.want[i];
+    texts.push_back(bits ? text(*answer.cell.signature.result, *bits) : "?");
+  }
+  return texts;
+}
+
+/// All of a short row. Of a long one, the worst element beside what is right there.
+std::string rowResultText(const Evaluation &answer, decltype(gotText) side) {
+  constexpr size_t mostShown = 8;
+  const std::vector<std::string> texts = elementTexts(answer, side, decimalText);
+  const size_t worst = answer.row.element;
+  if (texts.size() <= mostShown)
+    return "[" + joined(texts, ", ") + "]";
+  if (side == wantText)
+    return counted(texts.size(), "value");
+  return fmt::format("{} for {}, at element {}", texts[worst], elementTexts(answer, wantText, decimalText)[worst],
+                     worst);
+}
+
 /// `text` is `gotText` or `wantText`.
 std::string resultText(const Evaluation &answer, Bits bits, decltype(gotText) text = gotText) {
+  if (answer.cell.signature.givesRow)
+    return rowResultText(answer, text);
   const Format &format = *answer.cell.signature.result;
   const std::string exact = text(format, bits, answer.verdict.other, valueText);
   const std::string decimal = text(format, bits, answer.verdict.other, decimalText);
@@ -36,7 +68,7 @@ std::string resultText(const Evaluation &answer, Bits bits, decltype(gotText) te
 
 std::string heading(const Evaluation &answer) {
   const Cell &cell = answer.cell;
-  const std::string operands = joined(operandTexts(cell.signature, answer.input), ", ");
+  const std::string operands = joined(operandsOf(answer), cell.signature.isOfRows() ? " " : ", ");
   const std::string want = answer.isJudged() ? ": want " + resultText(answer, answer.verdict.want, wantText) : "";
   return fmt::format("{}({}) in {}{}\n", cell.opLabel(), operands, cell.typeLabel(), want);
 }
@@ -131,7 +163,7 @@ Json answerJson(const Evaluation &answer) {
   const Verdict &verdict = answer.verdict;
   Json json = cellJson(answer.cell, answer.outcome);
   json["result_type"] = answer.cell.signature.resultLabel();
-  json["operands"] = operandTexts(answer.cell.signature, answer.input);
+  json["operands"] = operandsOf(answer);
   json.update({{"got", nullptr}, {"want", nullptr}, {"ulp", nullptr}, {"special", nullptr}});
   if (answer.outcome.measured())
     json.update({{"got", gotText(format, answer.got, verdict.other)},
@@ -146,6 +178,11 @@ Json answerJson(const Evaluation &answer) {
                  {"ulp", verdict.ulp ? Json(*verdict.ulp) : Json()},
                  {"steps", verdict.ulp ? Json(verdict.steps) : Json()},
                  {"special", specialJson(verdict)}});
+  if (answer.cell.signature.isOfRows() && answer.outcome.measured())
+    json.update({{"scaled", answer.row.scaled ? Json(*answer.row.scaled) : Json()},
+                 {"element", answer.row.element},
+                 {"got_row", elementTexts(answer, gotText, valueText)},
+                 {"want_row", elementTexts(answer, wantText, valueText)}});
   return json;
 }
 

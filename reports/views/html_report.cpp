@@ -77,7 +77,7 @@ Json cellData(const Result &result, Json &page, std::map<std::string, size_t> &p
   if (result.cell.signature.wholeOperands()[0].isComplex)
     json["cuts"] = cutsJson(result.cell);
   if (const std::string key = joined(json["operand_types"], " ");
-      result.cell.signature.arity() > 1 && !page["bands"].contains(key)) {
+      result.cell.signature.arity() > 1 && !result.cell.signature.isOfRows() && !page["bands"].contains(key)) {
     const Grid grid(result.cell.signature);
     for (uint32_t band = 0; band < Grid::side; ++band)
       page["bands"][key].push_back(grid.label(band * (Grid::side + 1)));
@@ -114,7 +114,13 @@ Json dataOf(const Run &run, Json page, std::map<std::string, size_t> &profiles) 
     page["gate"] = verdictJson(*run.verdict);
     page["gate"]["conclusion"] = conclusionText(run, *run.verdict);
   }
+  page["rows"]["families"] = rowFamilyNames;
+  for (uint32_t band = 0; band < lengthBands; ++band)
+    page["rows"]["lengths"].push_back(lengthsText(band));
   for (const Format &format : allFormats()) {
+    if (format.isFloat())
+      for (const char *role : {"row", "weights"})
+        page["formats"][fmt::format("{}<{}>", role, format.name)] = formatJson(format);
     page["formats"][format.label()] = formatJson(format);
     page["formats"][unsignedFormat(format).label()] = formatJson(unsignedFormat(format));
     if (suitsComplex(format))

@@ -79,7 +79,10 @@ std::vector<std::string> remarksOn(const std::vector<Result> &results) {
       say("The kernel is StableHLO, compiled here by MLIR and not by XLA. For XLA's own results, measure the function "
           "from Python.");
     const WorstAbsolute absolute = result.tally.overall().absolute;
-    if (result.cell.namesKernel() && absolute.hasWitness() && absolute.error != 0)
+    if (signature.isOfRows())
+      say("For rows, an input is a whole row. Its scaled error is in ulps of the sum of |x * df/dx|, where that is "
+          "above the result.");
+    else if (result.cell.namesKernel() && absolute.hasWitness() && absolute.error != 0)
       say(absoluteRemark(result));
     if (!code.libraryNames().empty() && !code.isOutside())
       say(libraryRemark(result));

@@ -46,7 +46,10 @@ std::vector<std::string> casesOf(const Result &result) {
   const Worst &subnormal = tally.in(Region::Subnormal).worst;
   const auto isWrong = [](const Worst &worst) { return worst.exists() && worst.at.got != worst.at.want; };
   std::vector<std::string> cases;
-  if (isWrong(normal))
+  if (const Worst scaled = signature.isOfRows() && !result.omits.isBrief ? tally.worstOfProfile() : Worst();
+      isWrong(scaled))
+    cases.push_back("scaled at " + witnessText(signature, scaled.at));
+  else if (isWrong(normal))
     cases.push_back(witnessText(signature, normal.at));
   else if (tally.misrounded.count != 0)
     cases.push_back(witnessText(signature, tally.misrounded.example));
@@ -162,6 +165,8 @@ std::string headline(const Result &result, int digits) {
   std::vector<std::string> parts;
   if (isFloat && (normal.ulp > 0 || (normal.exists() && (wrong != 0 || tally.overall().worst.ulp > 0))))
     parts.push_back(maximumText(result, normal.ulp, digits));
+  if (result.cell.signature.isOfRows() && !parts.empty())
+    parts.push_back("scaled " + maximumText(result, tally.worstOfProfile().ulp, digits));
   if (hasSubnormalTrouble(result))
     parts.push_back("subnormal " + maximumText(result, tally.in(Region::Subnormal).worst.ulp, digits));
   if (countsWrong(result.cell) && wrong != 0)
@@ -184,6 +189,8 @@ std::optional<Witness> firstSpecial(const Tally &tally) {
 
 std::string inputText(const Signature &signature, const Input &input) {
   const std::vector<std::string> exact = operandTexts(signature, input);
+  if (signature.isOfRows())
+    return "row " + exact[0];
   const std::vector<std::string> decimals = operandTexts(signature, input, decimalText);
   const std::string text = "x = " + joined(decimals, ", ");
   return decimals == exact ? text : fmt::format("{} ({})", text, joined(exact, ", "));
@@ -252,7 +259,7 @@ std::string summaryMarkdown(const Run &run, double trustedUlp) {
     Table trusted(
         {"op", "lowering", "max ULP", "special mismatches", fmt::format("trusted within {} ULP", trustedUlp)});
     for (const Result *result : results)
-      if (result->outcome.measured() && result->cell.signature.arity() == 1)
+      if (result->outcome.measured() && result->cell.signature.arity() == 1 && !result->cell.signature.isOfRows())
         trusted.add(
             {result->cell.opLabel() + (result->cell.meaning.to == nullptr ? "" : " " + result->cell.typeLabel()),
              columnName(result->cell, run.results), headline(*result), specialsText(result->tally),
@@ -294,7 +301,7 @@ std::string summaryCsv(const Run &run) {
                                    "digest"};
   for (const char *kind : specialNames)
     columns.push_back(std::string("special/") + kind);
-  columns.insert(columns.end(), {"result_type", "rounding", "worst_abs/operands", "derivative"});
+  columns.insert(columns.end(), {"result_type", "rounding", "worst_abs/operands", "derivative", "max_scaled"});
   Table table(columns);
   for (std::string &name : table.rows[0])
     std::ranges::replace(name, '/', '_');
