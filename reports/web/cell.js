@@ -247,6 +247,7 @@ function cellView() {
   if (!cell) return [note("This run has no such cell.")];
   if (cell.status !== "measured")
     return [el("h1", {}, `${cellLabel(cell)}: ${cell.status}`), el("pre", {}, cell.reason), historySection(cell)];
+  if (isOfRows(cell)) return rowsView(cell);
   const witness = leadingWitness(cell);
   const several = hasGrid(cell);
   return [

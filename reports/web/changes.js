@@ -9,6 +9,7 @@ function shiftRows(cell, word, shifts, count) {
 
 /** The two profiles, one over the other. @param {Cell} old @param {Cell} now */
 function overlay(old, now) {
+  if (isOfRows(now)) return el("div", {}, section("Old", rowMap(old)), section("New", rowMap(now)));
   const format = page.formats[now.type];
   const map = now.cuts ? wholePlane : operandMap;
   const directions = now.cuts

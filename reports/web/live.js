@@ -101,6 +101,7 @@ function errorText(answer) {
   if (answer.skipped) return "skipped";
   return (
     (answer.special ?? (answer.ulp === null ? (answer.wrong ? "wrong" : "right") : `${figure(answer.ulp)} ULP`)) +
+    (typeof answer.scaled === "number" ? `, ${figure(answer.scaled)} scaled` : "") +
     (answer.modelled.length ? " ≈" : "")
   );
 }
@@ -168,7 +169,7 @@ function inquiryLinks(cell, witness) {
   return el(
     "span",
     { className: "inquiries" },
-    canExplain(cell.device) && opening("Why", () => explanation(requestFor(cell), witness.operands)),
+    canExplain(cell.device) && !isOfRows(cell) && opening("Why", () => explanation(requestFor(cell), witness.operands)),
     cell.lowering !== "external" && opening("IR", () => listing(requestFor(cell))),
   );
 }
@@ -196,7 +197,9 @@ function probeSection(cell, operands) {
     el("label", {}, "input ", input),
     device.label,
     action("Every lowering", output, () => evaluation({ ...everyLowering, ...device.flags() }, wordsIn(input))),
-    canExplain(cell.device) && action("Explain", output, () => explanation(request(), wordsIn(input))),
+    canExplain(cell.device) &&
+      !isOfRows(cell) &&
+      action("Explain", output, () => explanation(request(), wordsIn(input))),
     cell.lowering !== "external" && action("Lowered IR", output, () => listing(request())),
   );
   return section("Try an input", form, output);

@@ -16,6 +16,7 @@ function boundedFigure(cell, value, digits = 6) {
 function errorOf(cell) {
   if (cell?.status !== "measured") return -1;
   if (isDiscrete(cell)) return cell.wrong ? Infinity : 0;
+  if (isOfRows(cell)) return cell.max_scaled ?? -1;
   const figures = viewed("region") === "all" || cell.normal.max_ulp === null ? cell : cell.normal;
   // A tie that goes the wrong way is no further off than one that goes right.
   return Math.max(figures.max_ulp ?? -1, cell.counts_wrong && figures.wrong ? 1 : -1);

@@ -66,6 +66,9 @@ type Cell = Outcome &
     counts_wrong: boolean;
     wrong_example?: Witness;
     input_note?: string;
+    /** Only for rows. */
+    max_scaled?: number | null;
+    worst_scaled?: Witness | null;
     /** Only where the first operand is complex. */
     cuts?: { imaginary: boolean; low: string; high: string }[];
     command: string;
@@ -122,6 +125,7 @@ type Page = {
   edges: number[];
   formats: Record<string, Format>;
   bands: Record<string, string[]>;
+  rows: { families: string[]; lengths: string[] };
   findings: (CellName & { kind: string; description: string; command: string; reproducer: string | null })[];
   comparison?: { old: RunInfo; compared: number; conclusion: string; differences: string[]; changes: Change[] };
   gate?: Gate;
@@ -149,6 +153,7 @@ type Evaluation = Outcome &
     result_type: string;
     got_decimal: string;
     want_decimal: string;
+    scaled?: number | null;
     ulp: number | null;
     special: string | null;
     wrong: boolean;
