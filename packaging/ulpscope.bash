@@ -7,6 +7,7 @@ _ulpscope() {
     [[ $word != *,* ]] || done=${word%,*},
     ;;
   --inputs) choices='auto edge sampled exhaustive search' ;;
+  --family) choices='normal uniform constant outlier large-mean cancelling sorted huge tiny infinite nan masked largest subnormal' ;;
   --part) choices='re im norm' ;;
   --complex-range) choices='improved basic none' ;;
   --oracle) choices='auto mpfr' ;;

@@ -34,6 +34,8 @@ Flags selectionFlags() {
                {"samples", "N", "samples for each cell, or a search's evaluations (2^18)"},
                {"seed", "N", "the seed of the samples (1)"},
                {"range", "LO:HI", "restrict an operand, ends included; once for each operand"},
+               {"length", "LIST", "the lengths of rows, where the code leaves them open (1, and 3 to 1025)"},
+               {"family", "LIST", "the families that rows are drawn from, such as normal,masked"},
                {"inputs-file", "FILE", "take the inputs from text or a .npy file, or from one for each operand"},
                {"oracle", "MODE", "auto, or mpfr to send every input to MPFR (auto)"},
                {"config", "FILE", "read flags from a TOML file; the command line wins"}};
@@ -73,6 +75,7 @@ Flags without(Flags flags, const std::vector<std::string> &names) {
 
 Flags limitFlags() {
   return {{"max-ulp", "N", "a limit on each error"},
+          {"max-scaled", "N", "for rows: a limit on each error in ulps of its scale"},
           {"atol", "A", "an error of at most this passes"},
           {"rtol", "R", "a limit of atol + rtol * |exact| on each error, as in NumPy"},
           {"allow", "LIST", "special mismatches that break none of these, such as zero_sign"}};

@@ -6,6 +6,7 @@
 #include "drivers/kernels/user_kernel.h"
 #include "harness/plan/conversions.h"
 #include "harness/plan/outside_code.h"
+#include "harness/plan/row_cells.h"
 #include "harness/workers/workers.h"
 #include "oracles/meaning/kernel_meaning.h"
 #include "oracles/ops/signs.h"
@@ -15,7 +16,7 @@ namespace {
 
 void requireFitsFlags(const UserKernel &kernel, const Selection &selection) {
   const Code &code = selection.common.code;
-  if (!code.constants.empty() || (!code.vector.empty() && code.vector != kernel.vector))
+  if ((!code.constants.empty() && !kernel.rows.exists()) || (!code.vector.empty() && code.vector != kernel.vector))
     throw UserError("{}: a kernel's own text sets its constants and its vector width", kernel.place);
   const std::vector<std::string> &types = selection.types;
   const std::string_view type = kernel.signature.operands[0]->name;
@@ -43,6 +44,10 @@ Cell judgedAgainst(const Op &op, size_t result, size_t results, Selection select
   if (results != wanted)
     throw UserError("{}: the kernel gives {}, and {} has {}", kernel.place, counted(results, "result"), op.name,
                     wanted);
+  if (op.isOfRow()) {
+    requireFitsRowFunction(kernel, op);
+    return cell;
+  }
   const Format &type = *kernel.signature.operands[0];
   cell.signature = withSigns(op.name, kernel.signature);
   // The kernel's own rounding mode holds for the op that it stands for.
@@ -64,6 +69,13 @@ Cell judgedAgainst(const Op &op, size_t result, size_t results, Selection select
   return op.isConversion() ? *conversion : cell;
 }
 
+Stated statedBy(const std::vector<std::string> &ops) {
+  if (ops.empty() || namesOwnMeaning(ops[0]))
+    return Stated::Nothing;
+  const Op *op = opNamed(ops[0]);
+  return op != nullptr && op->isOfRow() ? Stated::Rows : Stated::Elements;
+}
+
 /// In the linked MLIR, so that every build is measured under the same lowering.
 bool takes(const Lowering &lowering, Cell cell, Compiler &compiler) {
   cell.code = codeUnder(lowering, cell.code);
@@ -81,39 +93,40 @@ bool takes(const Lowering &lowering, Cell cell, Compiler &compiler) {
 
 } // namespace
 
-std::vector<UserKernel> readKernels(const KernelFile &file, const std::vector<std::string> &fastmath) {
+std::vector<UserKernel> readKernels(const KernelFile &file, const KernelTerms &terms) {
   // MLIR's parser recurses, and a file can be nested deeply enough to crash it.
   const Reply<std::vector<UserKernel>> reply =
-      isolated([&](Workspace &workspace) { return readUserKernels(workspace.compiler, file, fastmath); });
+      isolated([&](Workspace &workspace) { return readUserKernels(workspace.compiler, file, terms); });
   if (reply.stop)
     throw UserError("{}:1: MLIR cannot read this file: {}", file.path, reply.stop->reason);
   return reply.value;
 }
 
 Reading defaultReadingOf(const std::vector<UserKernel> &kernels) {
-  const auto isStepwise = [](const UserKernel &kernel) { return defaultReading(kernel) == Reading::Stepwise; };
+  const auto isStepwise = [](const UserKernel &kernel) {
+    return defaultReading(kernel.program, *kernel.signature.result) == Reading::Stepwise;
+  };
   return std::ranges::any_of(kernels, isStepwise) ? Reading::Stepwise : Reading::Reals;
 }
 
-std::vector<Cell> cellsOfKernel(const Selection &selection) {
+std::vector<Cell> cellsOfKernel(const Selection &selection, Stated stated) {
   const Cell &common = selection.common;
-  const bool statesMeaning =
-      !common.meaning.spec.text.empty() || (!selection.ops.empty() && !namesOwnMeaning(selection.ops[0]));
+
   std::vector<Cell> cells;
-  for (const UserKernel &kernel : readKernels(common.meaning.kernel, common.code.fastmath)) {
+  for (const UserKernel &kernel : readKernels(common.meaning.kernel, {common.code.fastmath, stated})) {
     requireFitsFlags(kernel, selection);
     Cell &cell = cells.emplace_back(common);
     cell.meaning.kernel.content = kernel;
     cell.signature = withSigns(kernel.program, kernel.signature);
     cell.code.vector = kernel.vector;
-    if (statesMeaning)
+    if (stated != Stated::Nothing)
       takeSharedFastmath(cell);
   }
   return cells;
 }
 
 std::vector<Cell> kernelCells(const Selection &selection) {
-  std::vector<Cell> cells = cellsOfKernel(selection);
+  std::vector<Cell> cells = cellsOfKernel(selection, statedBy(selection.ops));
   std::vector<UserKernel> kernels(cells.size());
   std::ranges::transform(cells, kernels.begin(), [](const Cell &cell) { return cell.meaning.kernel.content; });
   const std::string ownMeaning = "@" + kernels.at(0).name;

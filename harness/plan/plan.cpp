@@ -83,6 +83,9 @@ std::string identityOf(const std::vector<Group> &groups) {
 Plan::Plan(const std::vector<Cell> &selected, InputRequest request, OracleMode oracle, Shard shard)
     : oracle(oracle), shard(shard) {
   request.hasLanes = selected.at(0).code.lanes() > 1;
+  const bool hasRows = std::ranges::any_of(selected, [](const Cell &cell) { return cell.signature.isOfRows(); });
+  if (!hasRows && (!request.lengths.empty() || !request.families.empty()))
+    throw UserError("--length and --family are for a function of rows, and none is selected");
   for (Group &group : groupsOf(selected, request)) {
     if (group.inputs.size() == 0)
       std::ranges::transform(group.cells, std::back_inserter(withoutInputs), &Cell::name);

@@ -91,9 +91,10 @@ Selection readSelection(const Settings &settings) {
                       .roundings = settings.list("rounding"),
                       .common = readOptions(settings),
                       .ranges = settings.all("range"),
-                      .symbols = settings.all("symbol")};
+                      .symbols = settings.all("symbol"),
+                      .inputFiles = settings.all("inputs-file")};
   for (const Settings &part : settingsOfParts(settings))
-    selection.parts.push_back(readSelection(part));
+    selection.parts.emplace_back(readSelection(part)).isPart = true;
   std::ranges::transform(selection.ops, selection.ops.begin(), withoutDialect);
   std::ranges::transform(settings.list("part"), std::back_inserter(selection.entries), parsePart);
   readComplexTypes(selection);
@@ -111,6 +112,10 @@ InputRequest readInputs(const Settings &settings) {
   request.samples = settings.count("samples", request.samples, 1, limits::samples);
   request.seed = settings.count("seed", request.seed, 0, UINT64_MAX);
   request.ranges = settings.all("range");
+  request.hasSamples = settings.has("samples");
+  for (const std::string &length : settings.list("length"))
+    request.lengths.push_back(parseCount("--length", length, 1, limits::rowLength));
+  std::ranges::transform(settings.list("family"), std::back_inserter(request.families), parseRowFamily);
   if (settings.has("results") && (!settings.has("inputs-file") || !request.ranges.empty() || settings.has("constant")))
     throw UserError("--results needs --inputs-file, and is for all of its inputs: give no --range or --constant");
   if (!settings.has("inputs-file"))
@@ -184,12 +189,13 @@ Request readRequest(const Settings &settings) {
 
 FlagBudget readLimits(const Settings &settings) {
   FlagBudget budget{.maxUlp = settings.optionalAmount("max-ulp"),
+                    .maxScaled = settings.optionalAmount("max-scaled"),
                     .atol = settings.optionalAmount("atol"),
                     .rtol = settings.optionalAmount("rtol")};
   for (const std::string &kind : settings.list("allow"))
     budget.allowed.set(parseName<size_t>(specialNames, "special kind", kind));
   if (budget.allowed.any() && !budget.exists())
-    throw UserError("--allow needs --max-ulp, --atol or --rtol");
+    throw UserError("--allow needs --max-ulp, --max-scaled, --atol or --rtol");
   return budget;
 }
 

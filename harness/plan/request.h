@@ -30,8 +30,12 @@ struct Selection {
   std::vector<std::string> ranges;
   /// As `--symbol` gave them.
   std::vector<std::string> symbols;
+  /// Those of `--inputs-file`, which a function of rows takes as `--rows`.
+  std::vector<std::string> inputFiles;
   /// Those of `--cells`. If there are any, they stand for this one.
   std::vector<Selection> parts;
+  /// It is one of those, and so may have flags that only another can use.
+  bool isPart = false;
 
   /// Its own ops and those of its parts.
   std::vector<std::string> namedOps() const {

@@ -8,6 +8,7 @@
 #include "harness/plan/conversions.h"
 #include "harness/plan/kernel_cell.h"
 #include "harness/plan/outside_code.h"
+#include "harness/plan/row_cells.h"
 #include "harness/plan/spec_cell.h"
 #include "harness/plan/symbols.h"
 #include "oracles/ops/complex_ops.h"
@@ -200,10 +201,11 @@ std::vector<Cell> subjectsOf(const Op &op, const Names &types, const Selection &
   std::vector<Cell> subjects;
   for (const std::string &result : givenOr(op.results, {""}))
     for (const Format *type : formats)
-      subjects.push_back({{.op = op.name, .result = result, .derivative = common.meaning.derivative},
-                          op.signature(*type),
-                          common.code,
-                          common.device});
+      subjects.push_back(
+          {{.op = op.name, .result = result, .derivative = common.meaning.derivative, .rows = common.meaning.rows},
+           op.signature(*type),
+           common.code,
+           common.device});
   return subjects;
 }
 
@@ -226,6 +228,8 @@ std::vector<Cell> selectSubjects(const Selection &selection, const Defaults &def
                       selection.to.empty() ? "any type" : joined(selection.to, ","));
     if (own.empty() && contains(selection.ops, op->name) && op->isComplex())
       throw UserError("{} takes parts of f16, bf16, f32 or f64, not {}", op->name, joined(types, ","));
+    if (own.empty() && contains(selection.ops, op->name) && op->isOfRow())
+      throw UserError("{} takes rows of f16, bf16, f32 or f64, not of {}", op->name, joined(types, ","));
     if (own.empty() && contains(selection.ops, op->name))
       throw UserError("{} takes {} types, not {}", op->name, op->takesIntegers() ? "integer" : "float",
                       joined(types, ","));
@@ -342,8 +346,8 @@ std::vector<Cell> selectCells(const Selection &selection, const Defaults &defaul
   if (!selection.parts.empty())
     return cellsOfParts(selection, defaults);
   requireKnownNames(selection);
-  std::vector<Cell> subjects =
-      inModesOfOutsideCode(fittingComplexFlags(selectSubjects(selection, defaults), selection), selection);
+  std::vector<Cell> subjects = fittingRowFlags(selectSubjects(selection, defaults), selection);
+  subjects = inModesOfOutsideCode(fittingComplexFlags(subjects, selection), selection);
   const std::vector<Target> targets = selectTargets(selection, defaults, subjects);
   std::vector<Cell> cells;
   requireConversionFlagsUsed(subjects, selection);

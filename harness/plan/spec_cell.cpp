@@ -4,6 +4,7 @@
 #include "harness/plan/kernel_cell.h"
 #include "oracles/meaning/formula.h"
 #include "oracles/meaning/kernel_meaning.h"
+#include "oracles/meaning/row_meaning.h"
 #include "oracles/meaning/stated_meaning.h"
 #include "oracles/ops/signs.h"
 
@@ -34,6 +35,8 @@ std::string signatureText(const Signature &signature) {
   const std::vector<std::string> labels = signature.allSigned().labels();
   return fmt::format("({}) -> {}", fmt::join(std::span(labels).first(labels.size() - 1), ", "), labels.back());
 }
+
+Stated statedFor(const Signature &spec) { return spec.isOfRows() ? Stated::Rows : Stated::Elements; }
 
 Program readFormula(const std::string &text) {
   std::error_code unusable;
@@ -73,9 +76,15 @@ std::vector<Cell> formulaCells(const Selection &selection, const std::vector<std
     throw UserError("--reference says how a kernel is read, and a formula is always over the reals");
   const Program formula = readFormula(given.spec.text);
   const size_t arity = std::max<size_t>(operandsOf(formula), 1);
-  const Signature plain{std::vector(arity, &findFormat("f64")), formula.back().type};
-  std::vector<Cell> cells =
-      selection.common.namesKernel() ? cellsOfKernel(selection) : cellsInTypes(selection, types, plain);
+  Signature plain{std::vector(arity, &findFormat("f64")), formula.back().type};
+  if (isOfRows(formula)) {
+    if (!plain.result->isFloat())
+      throw UserError("--spec: a formula of rows gives numbers, and this one gives truth values");
+    plain.roles.assign(arity, RowRole::Row);
+    plain.givesRow = givesRow(formula);
+  }
+  std::vector<Cell> cells = selection.common.namesKernel() ? cellsOfKernel(selection, statedFor(plain))
+                                                           : cellsInTypes(selection, types, plain);
   for (Cell &cell : cells) {
     const UserKernel &kernel = cell.meaning.kernel.content;
     if (cell.signature.hasComplex())
@@ -86,6 +95,9 @@ std::vector<Cell> formulaCells(const Selection &selection, const std::vector<std
     if (arity > cell.signature.arity())
       throw UserError("{}: the kernel has {}, and the formula uses {}", kernel.place,
                       counted(cell.signature.arity(), "operand"), "xyzw"[arity - 1]);
+    if (plain.givesRow != cell.signature.givesRow)
+      throw UserError("{}: the kernel gives {}, and the formula does not", kernel.place,
+                      plain.givesRow ? "one value for a row" : "a row");
     // How the code reads its integers is under test.
     cell.signature.operands = cell.signature.allSigned().operands;
     cell.meaning.op = nameOfFormula(given.spec.text);
@@ -100,7 +112,9 @@ bool fits(const Signature &spec, const Signature &code, Reading reading) {
     return own->name == other->name || (reading == Reading::Reals && own->isFloat() && other->isFloat());
   };
   const bool hasSameParts = spec.complexPlaces == code.complexPlaces && spec.givesComplex == code.givesComplex;
-  return hasSameParts && std::ranges::equal(spec.operands, code.operands, serves) && serves(spec.result, code.result);
+  const bool hasSameRows = spec.roles == code.roles && spec.givesRow == code.givesRow;
+  return hasSameParts && hasSameRows && std::ranges::equal(spec.operands, code.operands, serves) &&
+         serves(spec.result, code.result);
 }
 
 Cell judgedAgainst(const UserKernel &spec, Reading reading, Cell cell) {
@@ -113,6 +127,7 @@ Cell judgedAgainst(const UserKernel &spec, Reading reading, Cell cell) {
   const std::filesystem::path file = cell.meaning.spec.file().path;
   cell.meaning.op = "@" + (spec.name == "main" ? file.stem().string() : spec.name);
   cell.meaning.spec.program = spec.program;
+  cell.meaning.spec.rows = spec.rows;
   cell.meaning.reading = reading;
   return cell;
 }
@@ -121,7 +136,8 @@ std::vector<Cell> kernelSpecCells(const Selection &selection) {
   const Meaning &given = selection.common.meaning;
   const std::vector<UserKernel> specs = readKernels(given.spec.file(), {});
   const Reading reading = given.reading.value_or(given.derivative ? Reading::Reals : defaultReadingOf(specs));
-  const std::vector<Cell> ofKernel = selection.common.namesKernel() ? cellsOfKernel(selection) : std::vector<Cell>();
+  const std::vector<Cell> ofKernel =
+      selection.common.namesKernel() ? cellsOfKernel(selection, statedFor(specs[0].signature)) : std::vector<Cell>();
   if (!ofKernel.empty() && ofKernel.size() != specs.size())
     throw UserError("{}: the spec gives {}, and the kernel gives {}", specs[0].place, counted(specs.size(), "result"),
                     ofKernel.size());

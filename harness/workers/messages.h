@@ -31,26 +31,28 @@ template <typename Archive> void load(Archive &archive, Tally &tally) {
 }
 
 ULPSCOPE_MESSAGE(Range, low, high)
-ULPSCOPE_MESSAGE(Signature, operands, result, complexPlaces, givesComplex)
+ULPSCOPE_MESSAGE(Signature, operands, result, complexPlaces, givesComplex, roles, givesRow)
 ULPSCOPE_MESSAGE(Promises, noNaN, noInfinity, noSignedZeros, noSignedWrap, noUnsignedWrap, isExact)
 ULPSCOPE_MESSAGE(Step, kind, op, operands, type, argument, constant, literal, predicate, signedness, rounding, promises)
 ULPSCOPE_MESSAGE(Instruction, kind, from, to, number, place)
 ULPSCOPE_MESSAGE(LoopProgram::Function, start, parameters, firstRegister, endRegister)
 ULPSCOPE_MESSAGE(LoopProgram::Global, shape, scalarsInElement, values)
 ULPSCOPE_MESSAGE(LoopProgram, steps, code, functions, globals, places)
-ULPSCOPE_MESSAGE(Port, kind, type, format, shape, operand, holdsResult, isComplex)
+ULPSCOPE_MESSAGE(Port, kind, type, format, shape, operand, holdsResult, isComplex, dynamicDimensions, role)
+ULPSCOPE_MESSAGE(RowFunction, ports, lead, axis, loops)
 ULPSCOPE_MESSAGE(WrittenKernel, text, ports, returnsResult, isAligned, obstacle)
 ULPSCOPE_MESSAGE(Lifting, text, passes, output, operands)
 ULPSCOPE_MESSAGE(UserKernel, name, place, source, placedSource, addedPasses, written, signature, vector, program,
-                 obstacle, ownInputs, lifting, sharedFastmath, converter, usesComplex, runsWhole)
+                 obstacle, ownInputs, lifting, sharedFastmath, converter, usesComplex, runsWhole, rows)
 ULPSCOPE_MESSAGE(KernelFile, path, function, content)
 ULPSCOPE_MESSAGE(Code::Symbol, name)
 ULPSCOPE_MESSAGE(Code::Command, line, batch)
 ULPSCOPE_MESSAGE(Code::Results, path)
 ULPSCOPE_MESSAGE(Code, source, lowering, pipeline, mlirOpt, vector, constants, fastmath, ftz, optLevel, libraries,
                  vectorLibrary, libdevice, complexRange, expandsComplex)
-ULPSCOPE_MESSAGE(Spec, text, program)
-ULPSCOPE_MESSAGE(Meaning, op, result, to, rounding, kernel, reading, spec, derivative)
+ULPSCOPE_MESSAGE(Spec, text, program, rows)
+ULPSCOPE_MESSAGE(RowOptions, epsilon, weights, files)
+ULPSCOPE_MESSAGE(Meaning, op, result, to, rounding, kernel, reading, spec, derivative, rows)
 ULPSCOPE_MESSAGE(DeviceChoice, name, cpu)
 ULPSCOPE_MESSAGE(Cell, meaning, signature, code, device)
 ULPSCOPE_MESSAGE(Outcome, status, reason, modelled, calls, lacksSubnormals, addedPasses, libraryCalls, fingerprint,
