@@ -12,23 +12,17 @@ namespace {
 
 using Shift = Change::Shift;
 
-GateExample exampleOf(const Result &result, const Witness &witness) {
-  const std::vector<std::string> operands = operandTexts(result.cell.signature, witness.input);
-  return {.operands = operands,
-          .got = gotText(*result.cell.signature.result, witness.got, witness.other),
-          .want = wantText(*result.cell.signature.result, witness.want, witness.other),
-          .description = witnessText(result.cell.signature, witness),
-          .command = result.cell.command("eval", operands)};
-}
-
 GateFailure failureOf(const Result &result, const Rule &rule, const Breach &breach) {
   const Format &format = *result.cell.signature.result;
   const Witness &at = breach.worst.at;
-  std::string worst = format.isFloat() ? figureText(breach.worst.ulp) + " ULP" : "a wrong result";
+  std::string worst =
+      format.isFloat() ? figureText(breach.worst.ulp) + (rule.maxScaled ? " scaled" : " ULP") : "a wrong result";
   if (const auto special = specialMismatch(format, at.got, at.want))
     worst = specialName(*special);
   // None is counted if only a repeat of an input broke it.
-  const std::string subject = breach.count <= 1 ? "1 input breaks" : fmt::format("{} inputs break", breach.count);
+  const char *noun = result.cell.signature.isOfRows() ? "row" : "input";
+  const std::string subject =
+      counted(std::max<uint64_t>(breach.count, 1), noun) + (breach.count <= 1 ? " breaks" : " break");
   return {.what = fmt::format("{} {} (worst: {})", subject, rule.text, worst), .example = exampleOf(result, at)};
 }
 
@@ -75,6 +69,15 @@ std::optional<Witness> witnessOf(const Shift &shift, const Tally &tally, const s
 }
 
 } // namespace
+
+GateExample exampleOf(const Result &result, const Witness &witness) {
+  const std::vector<std::string> operands = operandTexts(result.cell.signature, witness.input);
+  return {.operands = operands,
+          .got = gotText(*result.cell.signature.result, witness.got, witness.other),
+          .want = wantText(*result.cell.signature.result, witness.want, witness.other),
+          .description = witnessText(result.cell.signature, witness),
+          .command = result.cell.command("eval", operands)};
+}
 
 std::vector<GateFailure> breachesOf(const Result &result, const Judgement &judgement, const std::vector<Rule> &rules) {
   std::vector<GateFailure> failures;

@@ -6,6 +6,8 @@
 
 namespace ulpscope {
 
+GateExample exampleOf(const Result &result, const Witness &witness);
+
 /// `rules` are those that the judgement was made by. An input that stayed undecided, or is poison, is a failure too.
 std::vector<GateFailure> breachesOf(const Result &result, const Judgement &judgement, const std::vector<Rule> &rules);
 /// What got worse than in the baseline, and is not excused.

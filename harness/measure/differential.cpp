@@ -1,7 +1,10 @@
 #include "harness/measure/differential.h"
 
 #include "corpus/repeats.h"
+#include "harness/measure/row_sweep.h"
 #include "harness/measure/scheduler.h"
+
+#include <ranges>
 
 namespace ulpscope {
 namespace {
@@ -83,6 +86,59 @@ void compareChunk(Reference &reference, const Piece &piece, std::span<const Inpu
   }
 }
 
+/// A special mismatch, and then the largest scaled error. Nothing if the row has no answer.
+std::optional<std::pair<bool, double>> badnessOf(const RowErrors &errors) {
+  const std::optional<WorstElement> scaled = errors.worstScaled(0);
+  bool hasMismatch = false;
+  for (size_t i = 0; i < errors.elements.size(); ++i)
+    hasMismatch |=
+        !errors.elements[i].skipped && specialMismatch(*errors.format, errors.got[i], errors.elements[i].want);
+  if (!scaled || std::ranges::any_of(errors.elements, &ElementError::undecided) ||
+      std::ranges::all_of(errors.elements, &ElementError::skipped))
+    return std::nullopt;
+  return std::pair(hasMismatch, scaled->figure.high);
+}
+
+/// It shows the element at which they are furthest apart.
+std::optional<Disagreement> disagreementOf(RowReference &reference, size_t row,
+                                           std::span<const std::span<const Bits>> results) {
+  const Format &format = *reference.signature().result;
+  const auto at = [&](size_t side, size_t i) { return canonical(format, results[side][i]); };
+  const auto distance = [&](size_t i) {
+    return std::pair(at(0, i) != at(1, i), stepsApart(format, at(0, i), at(1, i)));
+  };
+  const size_t widest = std::ranges::max(std::views::iota(size_t{0}, results[0].size()), {}, distance);
+  if (!distance(widest).first)
+    return std::nullopt;
+  Disagreement found{.steps = distance(widest).second, .got = {Number{at(0, widest)}, Number{at(1, widest)}}};
+  std::array<std::optional<std::pair<bool, double>>, 2> badness;
+  for (size_t side = 0; side < badness.size(); ++side) {
+    const RowErrors *errors = reference.quickErrors(row, results[side]);
+    const std::optional<WorstElement> scaled = errors != nullptr ? errors->worstScaled(0) : std::nullopt;
+    if (!scaled || !scaled->figure.certain())
+      errors = &reference.exactErrors(row, results[side]);
+    badness[side] = badnessOf(*errors);
+    if (const ElementError &error = errors->elements[widest]; !error.skipped)
+      found.want = Number{error.want};
+  }
+  if (badness[0] && badness[1])
+    found.favoured = sideWithLess(badness[0], badness[1]);
+  return found;
+}
+
+Differences compareRows(RowReference &reference, const RowSet &rows, const Piece &piece) {
+  Differences found;
+  const auto compare = [&](const Input &name, size_t row, std::span<const std::span<const Bits>> results) {
+    ++found.inputs;
+    if (std::optional<Disagreement> disagreement = disagreementOf(reference, row, results)) {
+      disagreement->input = name;
+      found.add(*disagreement);
+    }
+  };
+  visitRows(reference, rows, piece.begin, piece.end, piece.cells, piece.activity, compare);
+  return found;
+}
+
 Differences comparePiece(Reference &reference, const Piece &piece) {
   constexpr uint64_t chunkSize = 1 << 16;
   const InputSet &inputs = piece.group.inputs;
@@ -113,9 +169,15 @@ std::vector<CellPair> differences(const Plan &plan, bool shareMeaning, const Poo
   work.perform = [&](const Piece &piece) {
     // The first cell's part speaks for both.
     std::vector<Differences> parts(piece.cells.size());
-    Reference reference = plan.referenceFor(piece.group);
-    if (piece.cells.size() == 2)
+    if (piece.cells.size() != 2)
+      return parts;
+    if (const RowSet *rows = piece.group.inputs.rows()) {
+      RowReference reference(piece.group.cells[0], plan.oracle, piece.activity);
+      parts[0] = compareRows(reference, *rows, piece);
+    } else {
+      Reference reference = plan.referenceFor(piece.group);
       parts[0] = comparePiece(reference, piece);
+    }
     return parts;
   };
   work.collect = [&](size_t position, const Differences &part) { pairs.at(position / 2).differences.merge(part); };

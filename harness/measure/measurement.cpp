@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "harness/measure/reuse.h"
+#include "harness/measure/row_sweep.h"
 #include "harness/measure/scheduler.h"
 #include "harness/measure/search.h"
 #include "harness/plan/environment.h"
@@ -100,12 +101,22 @@ private:
   std::vector<PartialResult> perform(Piece &piece) {
     for (CompiledCell &cell : piece.cells)
       cell.rules = rulesFor(piece.group.cells[cell.place], cell.kernel->outcome);
+    if (const RowSet *rows = piece.group.inputs.rows())
+      return performOnRows(*rows, piece);
     Reference reference = plan.referenceFor(piece.group);
     Sweep sweep(reference, piece.cells, piece.activity);
     sweepPiece(sweep, reference, piece, seeds[piece.group.position]);
     std::vector<PartialResult> parts(piece.cells.size());
     for (size_t i = 0; i < parts.size(); ++i)
       parts[i] = {sweep.tally(i), sweep.judgement(i)};
+    return parts;
+  }
+
+  std::vector<PartialResult> performOnRows(const RowSet &rows, const Piece &piece) const {
+    RowReference reference(piece.group.cells[0], plan.oracle, piece.activity);
+    std::vector<PartialResult> parts;
+    for (const RowScorer &scorer : sweepRows(reference, rows, piece.begin, piece.end, piece.cells, piece.activity))
+      parts.push_back({scorer.tally(), scorer.judgement()});
     return parts;
   }
 

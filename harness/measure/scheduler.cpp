@@ -2,6 +2,7 @@
 
 #include "core/activity.h"
 #include "core/error.h"
+#include "corpus/rows/row_set.h"
 #include "harness/measure/every_lane.h"
 #include "harness/measure/listed_results.h"
 #include "harness/measure/search.h"
@@ -20,6 +21,8 @@ bool inBlocks(const Plan &plan, const Group &group) {
 
 uint64_t pieceSizeOf(const Group &group, bool isInBlocks) {
   constexpr uint64_t usual = uint64_t{1} << 22;
+  if (const RowSet *rows = group.inputs.rows())
+    return rows->rowsInPiece();
   if (group.coverage.kind == InputKind::Search)
     return searchPieceSize(group.inputs);
   if (group.coverage.kind == InputKind::File)
