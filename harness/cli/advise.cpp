@@ -6,6 +6,7 @@
 #include "harness/measure/advisor.h"
 #include "harness/measure/measurement.h"
 #include "harness/plan/kernel_cell.h"
+#include "oracles/meaning/kernel_meaning.h"
 #include "reports/views/advice_markdown.h"
 #include "reports/views/advice_report.h"
 #include "reports/views/html_report.h"
@@ -34,6 +35,7 @@ int perform(const Arguments &arguments) {
     throw UserError("advise needs a budget: give --max-ulp N, --atol A or --rtol R");
   const Request request = readRequest(arguments);
   const Plan plan(candidatesFor(request.selection), request);
+  requireNoRows(plan.groups[0].cells[0]);
   for (const Cell &cell : plan.cells())
     if (!findDevice(cell.device.name).isNative)
       throw UserError("advise times the CPU lowerings on this machine, and {} on {} is not one", cell.code.lowering,
@@ -73,8 +75,8 @@ Command adviseCommand() {
   return {.name = "advise",
           .summary = "Name the fastest CPU lowering within an error budget, by default in f32",
           .example = "ulpscope advise --op exp,tanh --max-ulp 8 --range -10:10",
-          .flags = without(selectionFlags(), {"device", "name", "cells"}) + limitFlags() + workerFlags() +
-                   outputFlags({"json", "markdown", "html"}),
+          .flags = without(selectionFlags(), {"device", "name", "cells", "length", "family"}) +
+                   without(limitFlags(), {"max-scaled"}) + workerFlags() + outputFlags({"json", "markdown", "html"}),
           .perform = perform};
 }
 

@@ -64,7 +64,7 @@ std::string seenFrom(const std::filesystem::path &folder, const Flag &flag, cons
     return withSpecIn(folder, text);
   if (flag.value == "COMMAND" && text.starts_with('.') && !folder.empty())
     return shellQuoted(folder) + "/" + text;
-  const bool isFile = flag.value == "FILE" && text != "-";
+  const bool isFile = flag.value == "FILE" && text != "-" && (flag.name != "weights" || text != RowOptions::drawn);
   const bool isSpec = flag.name == "spec" && !Spec{text}.file().path.empty();
   const bool isCode = (flag.value == "PROGRAM" || flag.value == "LIBRARY") && mentions(text, "/");
   const bool isRun = flag.value == "RUN" && (text.ends_with(".json") || isBaselineFile(folder / text));

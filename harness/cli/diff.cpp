@@ -68,13 +68,20 @@ Pairs pairedCells(std::array<Selection, 2> sides) {
   Pairs pairs;
   for (size_t i = 0; i < cells[0].size(); ++i) {
     if (cells[0][i].meaning.isOwn()) {
-      pairs.shareMeaning &= cells[0][i].meaning.kernel.content.program == cells[1][i].meaning.kernel.content.program;
+      const UserKernel &a = cells[0][i].meaning.kernel.content;
+      const UserKernel &b = cells[1][i].meaning.kernel.content;
+      pairs.shareMeaning &=
+          a.program == b.program && a.rows.loops.steps == b.rows.loops.steps && a.rows.loops.code == b.rows.loops.code;
       // Both get the inputs of the first.
       cells[1][i].meaning = cells[0][i].meaning;
     }
     if (cells[0][i].opLabel() != cells[1][i].opLabel())
       throw UserError("one side is {} and the other is {}; give --rounding to say which is meant",
                       cells[0][i].opLabel(), cells[1][i].opLabel());
+    if (cells[0][i].code.kernel().rows.fixedLength() != cells[1][i].code.kernel().rows.fixedLength() &&
+        cells[1][i].code.kernel().rows.fixedLength())
+      throw UserError("the second side has rows of {0}, and the first has not: swap them if it takes any length",
+                      cells[1][i].code.kernel().rows.fixedLength().value_or(0));
     pairs.cells.insert(pairs.cells.end(), {cells[0][i], cells[1][i]});
   }
   return pairs;

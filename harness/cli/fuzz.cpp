@@ -3,6 +3,7 @@
 #include "core/value.h"
 #include "harness/cli/output.h"
 #include "harness/fuzz/findings.h"
+#include "harness/fuzz/row_fuzzer.h"
 #include "harness/measure/measurement.h"
 #include "reports/files/json_report.h"
 #include "reports/views/html_report.h"
@@ -30,6 +31,14 @@ std::string undecidedText(const FuzzOutcome &outcome) {
   for (const FaultGroup &finding : outcome.undecided)
     text += fmt::format("{} has undecided inputs, which were not judged, such as {}.\n", finding.cell.label(),
                         joined(operandsOf(finding), ", "));
+  return text;
+}
+
+/// A row has no reproducer.
+std::string replayText(const std::vector<Finding> &ofRows) {
+  std::string text;
+  for (const Finding &finding : ofRows)
+    text += fmt::format("To replay the fault {}: {}\n", finding.kind, finding.command);
   return text;
 }
 
@@ -62,6 +71,12 @@ int perform(const Arguments &arguments) {
   const Plan plan(selectCells(request.selection, defaults), settings.inputs, settings.oracle);
   warnOfCellsWithoutInputs(plan);
   const std::vector<Cell> cells = plan.cells();
+  std::vector<Cell> rows;
+  std::vector<Cell> others;
+  for (const Cell &cell : cells)
+    (cell.signature.isOfRows() ? rows : others).push_back(cell);
+  if (rows.empty() && arguments.has("max-scaled"))
+    throw UserError("--max-scaled is for a function of rows, and none is selected");
   const std::optional<uint64_t> trials =
       arguments.has("trials") ? std::optional(arguments.count("trials", 0, 1, UINT64_MAX)) : std::nullopt;
   const FindingsFolder folder{arguments.text("out", "findings"), filesNamed(arguments)};
@@ -69,12 +84,16 @@ int perform(const Arguments &arguments) {
     throw UserError("--out {}: it is not a folder", folder.path.string());
   Run run = describeRun(RunKind::Fuzz, cells, request);
   Store store(arguments.store(), Store::Access::Write);
-  const FuzzOutcome outcome = fuzz(cells, settings, trials, arguments.optionalAmount("seconds"), pool);
+  const std::optional<double> seconds = arguments.optionalAmount("seconds");
+  FuzzOutcome outcome = others.empty() ? FuzzOutcome() : fuzz(others, settings, trials, seconds, pool);
+  const std::vector<Finding> ofRows =
+      fuzzRows(rows, request, {settings.maxUlp, arguments.optionalAmount("max-scaled"), trials, seconds}, outcome);
   std::set<std::string> notes{""};
   for (const Group &group : plan.groups)
     if (notes.insert(group.coverage.note).second)
       warn(group.coverage.note);
   run.findings = saveFindings(outcome.findings, folder, settings.maxUlp, pool);
+  std::ranges::copy(ofRows, std::back_inserter(run.findings));
   run.complete = true;
   addWhatRan(outcome, run.selection);
   store.add(run);
@@ -95,7 +114,7 @@ int perform(const Arguments &arguments) {
                            ? ""
                            : fmt::format("Reproducers and {} are in {}.\n", folder.inputsFile().filename().string(),
                                          folder.path.string())) +
-           undecidedText(outcome);
+           undecidedText(outcome) + replayText(ofRows);
   };
   const auto page = [&] {
     Json data = pageData(run);
@@ -118,6 +137,7 @@ Command fuzzCommand() {
                   {"trials", "N", "stop after this many trials, each of one cell in one shape"},
                   {"samples", "N", "samples, and mutations of each operand, in a trial (4096)"},
                   {"max-ulp", "N", "also report an error above this; for a complex op, by default half of its bits"},
+                  {"max-scaled", "N", "for rows: report a scaled error above this (half of the bits)"},
                   {"out", "DIR", "where reproducers and inputs.txt go (findings)"}};
   return {.name = "fuzz",
           .summary = "Hunt gross faults at odd inputs and shapes; by default in the classification ops",

@@ -5,6 +5,7 @@
 #include "harness/cli/output.h"
 #include "harness/cli/verdicts.h"
 #include "harness/gate/budget_revision.h"
+#include "harness/gate/row_examples.h"
 #include "harness/measure/measurement.h"
 #include "harness/plan/environment.h"
 
@@ -43,8 +44,8 @@ void checkFlags(const Arguments &arguments) {
   const bool drafts = arguments.has("write-budgets");
   if (!arguments.has("contract") && !arguments.has("budgets") && !arguments.has("baseline") && !drafts &&
       !readLimits(arguments).exists())
-    throw UserError(
-        "a gate needs something to judge by: give --contract, --budgets, --baseline, --max-ulp, --atol or --rtol");
+    throw UserError("a gate needs something to judge by: give --contract, --budgets, --baseline, --max-ulp, "
+                    "--max-scaled, --atol or --rtol");
   if (arguments.has("shard") && (arguments.has("baseline") || arguments.has("write-baseline")))
     throw UserError("a shard has only a part of each cell: give --baseline and --write-baseline to `merge`");
   if (arguments.has("shard") && drafts)
@@ -70,8 +71,11 @@ Gate gateFor(const Arguments &arguments, const Request &request, const Plan &pla
   Gate gate(terms);
   std::vector<CellName> cells = plan.withoutInputs;
   for (const Cell &cell : plan.cells()) {
-    // A range that does not parse is an error before any work.
-    gate.budgets.rulesFor(cell);
+    // A rule that does not fit is an error before any work.
+    gate.rulesFor(cell, {});
+    if (drafts && cell.signature.isOfRows())
+      throw UserError("--write-budgets drafts none for rows: write max_scaled for {} by hand, or keep a baseline",
+                      cell.opLabel());
     cells.push_back(cell.name());
   }
   if (!drafts && !arguments.isOn("ignore-unmatched"))
@@ -134,7 +138,9 @@ int perform(const Arguments &arguments) {
   const RuleSource rules = [&](const Cell &cell, const Outcome &outcome) { return gate.rulesFor(cell, outcome); };
   Measurement measurement = measure(plan, planned, &store, request.pool, rules);
   Run &run = measurement.run;
-  const GateVerdict verdict = concludeGate(arguments, gate, measurement.judgements, baseline, run);
+  concludeGate(arguments, gate, measurement.judgements, baseline, run);
+  shrinkRowExamples(gate, measurement.judgements, request.pool, run);
+  const GateVerdict verdict = run.verdict.value_or(GateVerdict());
   store.finish(run);
   writeVerdict(arguments, run, verdict, store);
   if (arguments.isOn("bisect") && isInconclusive(run, verdict))

@@ -6,6 +6,7 @@
 #include "harness/cli/output.h"
 #include "harness/plan/read_request.h"
 #include "harness/plan/selection.h"
+#include "oracles/meaning/kernel_meaning.h"
 
 namespace ulpscope {
 namespace {
@@ -45,6 +46,7 @@ int perform(const Arguments &arguments) {
   defaults.runsCode = false;
   const Plan plan(selectCells(request.selection, defaults), request);
   const Group &group = plan.groups[0];
+  requireNoRows(group.cells[0]);
   const auto isOther = [&](const Group &other) { return other.coverage.inputSet != group.coverage.inputSet; };
   if (std::ranges::any_of(plan.groups, isOther))
     throw UserError("inputs are those of one cell: give --op and --type, and for a conversion --to");

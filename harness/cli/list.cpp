@@ -5,6 +5,7 @@
 #include "harness/plan/environment.h"
 #include "oracles/ops/complex_ops.h"
 #include "oracles/ops/named_functions.h"
+#include "oracles/ops/row_functions.h"
 #include "reports/files/table.h"
 #include "reports/store/store.h"
 
@@ -14,15 +15,26 @@ namespace {
 Table ops(const Arguments & /*arguments*/) {
   Table table({"op", "operands", "kind", "dialect", "definition"});
   // By `Op::Shape`.
-  constexpr std::array kinds{"float",           "float and integer",   "classification",   "integer",
-                             "complex",         "complex and integer", "complex to float", "narrowing",
-                             "widening",        "float to integer",    "integer to float", "narrowing, scaled",
+  constexpr std::array kinds{"float",
+                             "float and integer",
+                             "classification",
+                             "integer",
+                             "complex",
+                             "complex and integer",
+                             "complex to float",
+                             "row to value",
+                             "row to row",
+                             "narrowing",
+                             "widening",
+                             "float to integer",
+                             "integer to float",
+                             "narrowing, scaled",
                              "widening, scaled"};
   for (const std::string &name : opNames()) {
     const Op &op = findOp(name);
     table.add({name, std::to_string(op.wholeArity()),
-               op.isNamedFunction() ? "named function" : kinds.at(static_cast<size_t>(op.shape)), op.dialect,
-               op.definition});
+               op.isNamedFunction() && !op.isOfRow() ? "named function" : kinds.at(static_cast<size_t>(op.shape)),
+               op.dialect, op.definition});
   }
   return table;
 }
@@ -37,6 +49,8 @@ Table functions(const Arguments & /*arguments*/) {
   for (const Op &op : complexOps())
     if (op.isNamedFunction())
       table.add({op.name + "(z)", op.definition, ""});
+  for (const Op &op : rowFunctions())
+    table.add({op.name + (op.arity == 1 ? "(x)" : "(x, y)"), op.definition, "rows of n values"});
   return table;
 }
 

@@ -5,7 +5,9 @@
 #include "drivers/lowerings.h"
 #include "harness/inspect/explanation.h"
 #include "harness/inspect/reproducer.h"
+#include "harness/inspect/row_evaluation.h"
 #include "harness/inspect/zoom.h"
+#include "harness/measure/row_sweep.h"
 #include "harness/measure/sweep.h"
 #include "harness/workers/workers.h"
 #include "oracles/meaning/kernel_meaning.h"
@@ -15,7 +17,8 @@
 namespace ulpscope {
 
 // NOLINTBEGIN(misc-use-internal-linkage): cereal looks in the namespace of each type.
-ULPSCOPE_MESSAGE(Evaluation, cell, outcome, input, got, verdict, undecided, isPoison)
+ULPSCOPE_MESSAGE(RowAnswer, operands, got, want, element, scaled)
+ULPSCOPE_MESSAGE(Evaluation, cell, outcome, input, got, verdict, undecided, isPoison, row)
 ULPSCOPE_MESSAGE(ExplainedStep, instruction, value, shadow, ulp, matters, source)
 ULPSCOPE_MESSAGE(Cause, kind, step, text)
 ULPSCOPE_MESSAGE(Explanation, evaluation, steps, cause, traced, disagreement)
@@ -50,6 +53,16 @@ Evaluation answer(const Evaluate &question, Workspace &workspace) {
   auto [got, expected] = reference.attempt(lanes[lane], *result);
   const Verdict verdict = reference.judge(lanes[lane], expected, got);
   return {cell, code.outcome, lanes[lane], got, verdict, expected.undecided, expected.isPoison};
+}
+
+struct EvaluateRow {
+  Cell cell;
+  RowValues row;
+};
+ULPSCOPE_MESSAGE(EvaluateRow, cell, row)
+
+Evaluation answer(const EvaluateRow &question, Workspace &workspace) {
+  return evaluateRow(question.cell, question.row, workspace);
 }
 
 struct Explain {
@@ -92,6 +105,15 @@ Result answer(const SweepOver &question, Workspace &workspace) {
   InputSet inputs(cell, {.ranges = question.ranges});
   if (inputs.size() == 0)
     throw UserError("the range holds no value of {}", cell.type());
+  if (const RowSet *rows = inputs.rows()) {
+    const Compiled code = workspace.compiled(cell);
+    RowReference reference(cell, OracleMode::Auto, workspace.activity);
+    const std::array<CompiledCell, 1> cells{{{.kernel = &code.require()}}};
+    return {cell,
+            code.outcome,
+            {inputs.coverage()},
+            sweepRows(reference, *rows, 0, rows->size(), cells, workspace.activity)[0].tally()};
+  }
   if (inputs.spaceSize() <= mostExhaustive)
     inputs = InputSet(cell, {.kind = InputKind::Exhaustive, .ranges = question.ranges});
   const Compiled code = workspace.compiled(cell);
@@ -101,7 +123,7 @@ Result answer(const SweepOver &question, Workspace &workspace) {
   return {cell, code.outcome, {inputs.coverage(), inputs.ranges()}, sweep.tally(0)};
 }
 
-using Question = std::variant<Evaluate, Explain, Lower, ZoomInto, Reproduction, SweepOver>;
+using Question = std::variant<Evaluate, EvaluateRow, Explain, Lower, ZoomInto, Reproduction, SweepOver>;
 using Answer = std::variant<Evaluation, Explanation, std::string, Zoom, Result, Reproducer>;
 
 Answer answerAny(const Question &question, Workspace &workspace) {
@@ -130,6 +152,7 @@ public:
 };
 
 Input inputFor(const Cell &cell, std::vector<std::string> values) {
+  requireNoRows(cell);
   const Signature signature = cell.signature;
   const auto &constants = cell.code.constants;
   const size_t operands = signature.wholeOperands().size();
@@ -160,12 +183,21 @@ Workbench::~Workbench() = default;
 std::vector<Evaluation> Workbench::evaluate(const std::vector<Cell> &cells, const std::vector<std::string> &values) {
   std::vector<Question> questions;
   questions.reserve(cells.size());
-  for (const Cell &cell : cells)
-    questions.emplace_back(Evaluate{.cell = cell, .lanes = {inputFor(cell, values)}});
+  for (const Cell &cell : cells) {
+    if (cell.signature.isOfRows())
+      questions.emplace_back(EvaluateRow{cell, RowSource(cell).valuesIn(values)});
+    else
+      questions.emplace_back(Evaluate{.cell = cell, .lanes = {inputFor(cell, values)}});
+  }
   const std::vector<Reply<Answer>> replies = pool->askAll(questions);
   std::vector<Evaluation> answers(cells.size());
-  for (size_t i = 0; i < answers.size(); ++i)
-    answers[i] = evaluationFrom(std::get<Evaluate>(questions[i]), replies[i]);
+  for (size_t i = 0; i < answers.size(); ++i) {
+    const auto *ofRow = std::get_if<EvaluateRow>(&questions[i]);
+    answers[i] =
+        evaluationFrom(ofRow != nullptr ? Evaluate{cells[i], {Input()}} : std::get<Evaluate>(questions[i]), replies[i]);
+    if (ofRow != nullptr)
+      answers[i].row.operands = RowName::parse(values[0]) ? values : rowTexts(cells[i].signature, ofRow->row);
+  }
   return answers;
 }
 

@@ -77,7 +77,8 @@ Json Explorer::page(const std::string &run, const std::string &old) {
 
 Settings Explorer::settingsFor(const Json &request) const {
   std::vector<std::string> safe = namesOf(optionFlags(&CellOption::isSafeFromPage));
-  safe.insert(safe.end(), {"op", "type", "part", "lowering", "device", "inputs", "samples", "range", "label"});
+  safe.insert(safe.end(),
+              {"op", "type", "part", "lowering", "device", "inputs", "samples", "range", "length", "family", "label"});
   Settings settings = own;
   // A request that says what is meant says all of it.
   if (request.at("flags").contains("op") || request.at("flags").contains("spec"))
