@@ -13,6 +13,7 @@ from ._program import UlpscopeError
 
 Array = NDArray[Any]
 Function = Callable[..., Any]
+Shape = tuple[int, ...]
 
 _OF_NUMPY = {"f16": "float16", "f32": "float32", "f64": "float64", "i1": "bool", "index": "int64"}
 _OF_NUMPY |= {f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)}
@@ -20,7 +21,8 @@ _OF_NUMPY |= {f"ui{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)}
 _OF_NUMPY |= {"complex<f32>": "complex64", "complex<f64>": "complex128"}
 
 
-def dtype_of(name: str) -> np.dtype[Any]:
+def dtype_of(label: str) -> np.dtype[Any]:
+    name = re.sub(r"^(?:row|weights)<(.*)>$", r"\1", label)
     if name in _OF_NUMPY:
         return np.dtype(_OF_NUMPY[name])
     if name.startswith("complex"):
@@ -68,8 +70,8 @@ def _from_tensor(tensor: Any, dtype: np.dtype[Any]) -> Array:
         names = [f"int{8 * dtype.itemsize}", f"uint{8 * dtype.itemsize}"]
     if str(tensor.dtype).removeprefix("torch.") not in names:
         raise TypeError(f"the function gave {tensor.dtype}, and the op gives {dtype}")
-    bits: Array = _plain(tensor).view(torch.uint8).numpy()
-    return bits.view(dtype)
+    bits: Array = _plain(tensor).reshape(-1).view(torch.uint8).numpy()
+    return bits.view(dtype).reshape(tensor.shape)
 
 
 def _typed_bits(bits: Array, dtype_name: str) -> Array:
@@ -145,7 +147,7 @@ def _on_either(function: Function, operands: list[Array]) -> Any:
             raise refusal from with_tensors
 
 
-def call(function: Function, operands: list[Array], dtype: np.dtype[Any], tensors: bool | None) -> Array:
+def call(function: Function, operands: list[Array], dtype: np.dtype[Any], shape: Shape, tensors: bool | None) -> Array:
     """Its result is never cast: a wider one would hide what rounding it does to the caller."""
     with np.errstate(all="ignore"):
         if tensors:
@@ -160,6 +162,9 @@ def call(function: Function, operands: list[Array], dtype: np.dtype[Any], tensor
         results = results.view(dtype)
     if results.dtype != dtype:
         raise TypeError(f"the function gave {results.dtype}, and the op gives {dtype}")
-    if results.shape != operands[0].shape:
-        raise ValueError(f"the function gave the shape {results.shape} for {operands[0].shape}")
+    # A reduction may keep its axis.
+    reduces = len(shape) < max(operand.ndim for operand in operands)
+    if results.shape != shape and not (reduces and results.shape == (*shape, 1)):
+        advice = ", where each row lies along the last axis" if reduces or len(shape) > 1 else ""
+        raise ValueError(f"the function gave the shape {results.shape} for {operands[0].shape}{advice}")
     return np.ascontiguousarray(results)

@@ -17,10 +17,10 @@ from ._record import Record
 from ._serving import run_with
 
 
-def _save_inputs(arrays: list[Array], folder: Path) -> list[Path]:
+def _save_inputs(arrays: list[Array], folder: Path, stem: str = "inputs") -> list[Path]:
     paths = []
     for operand, array in enumerate(arrays):
-        paths.append(folder / f"inputs-{operand}.npy")
+        paths.append(folder / f"{stem}-{operand}.npy")
         np.save(paths[-1], array)
     return paths
 
@@ -74,6 +74,10 @@ def _report(verb: str, given: Function | Mapping[str, Any], tensors: bool | None
             arrays = savable(flags.pop("inputs"))
             flags["inputs_file"] = _save_inputs(arrays, folder)
             own_type = narrow_type_of(arrays[0])
+        if not isinstance(flags.get("weights"), (str, os.PathLike, type(None))):
+            weights = flags["weights"]
+            are_named = isinstance(weights, (list, tuple)) and isinstance(weights[0], (str, os.PathLike))
+            flags["weights"] = weights if are_named else _save_inputs(savable(weights), folder, "weights")
         stated = config | flags
         if not stated.keys() & {"kernel", "type"} and ".mlir" not in str(stated.get("spec")):
             flags["type"] = own_type or "f32"
@@ -122,7 +126,8 @@ def _label_of(cell: Record) -> str:
 def assert_accurate(function: Function | Mapping[str, Any], *, tensors: bool | None = None, **keywords: Any) -> None:
     """Raises AssertionError, with the worst input, unless the function passes a gate.
 
-    Give `max_ulp`, or `atol` and `rtol`, or any other of the gate's terms. It also takes what `measure_all` does.
+    Give `max_ulp`, for rows `max_scaled`, or `atol` and `rtol`, or any other of the gate's terms.
+    It also takes what `measure_all` does.
     """
     __tracebackhide__ = True
     gate = _report("gate", function, tensors, keywords).gate

@@ -13,8 +13,10 @@ from ._arrays import Array
 from ._program import flags_of, output_of
 from ._record import Record
 
-_FIGURES = re.compile(r".*max_(ulp|abs)|(second_)?(low|high)")
-_COUNTS = re.compile(r"run|derivative|inputs|skipped|wrong|max_steps|special_.*|(spurious|missing)_.*|zero_sign")
+_FIGURES = re.compile(r".*max_(ulp|abs|scaled)|(second_)?(low|high)")
+_COUNTS = re.compile(
+    r"run|derivative|inputs|skipped|wrong|max_steps|special_.*|(spurious|missing)_.*|zero_sign|.*_length"
+)
 
 
 def _value_of(column: str, text: str) -> Any:

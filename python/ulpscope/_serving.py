@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ._arrays import call, dtype_of, is_of_torch
+from ._arrays import Shape, call, dtype_of, is_of_torch
 from ._functions import Functions, found_again
 from ._program import check_status, find_program
 from ._rounding import is_directed, require_no_jax, rounding_in
@@ -35,8 +35,10 @@ class _Client:
         self.answers = resources.enter_context(os.fdopen(pipes[1], "wb", buffering=0))
         self.function = functions.for_cell(variables)
         self.tensors = True if functions.tensors is None and is_of_torch(self.function) else functions.tensors
-        self.operand_dtypes = [dtype_of(name) for name in variables["ULPSCOPE_OPERAND_TYPES"].split(",")]
-        self.result_dtype = dtype_of(variables["ULPSCOPE_RESULT_TYPE"])
+        self.operand_types = variables["ULPSCOPE_OPERAND_TYPES"].split(",")
+        self.result_type = variables["ULPSCOPE_RESULT_TYPE"]
+        self.operand_dtypes = [dtype_of(name) for name in self.operand_types]
+        self.result_dtype = dtype_of(self.result_type)
         # A function for sincos may give both results.
         self.result = {"sincos.sin": 0, "sincos.cos": 1}.get(variables["ULPSCOPE_OP"][: len("sincos.sin")])
         self.rounding = variables["ULPSCOPE_ROUNDING"]
@@ -50,17 +52,27 @@ class _Client:
             require_no_jax(lambda: self.function(*map(copy.copy, operands)))
         return given[self.result] if isinstance(given, tuple) and self.result is not None else given
 
+    def _read_shapes(self, count: int) -> tuple[list[Shape], Shape]:
+        """Those of the operands and of the result. A request for rows gives their length next."""
+        if not any(name.startswith("row<") for name in self.operand_types):
+            return [(count,)] * len(self.operand_types), (count,)
+        length = int.from_bytes(self.requests.read(_COUNT.size), "little")
+        by_role: dict[str, Shape] = {"row": (count, length), "weights": (length,)}
+        shapes = [by_role.get(name.partition("<")[0], ()) for name in self.operand_types]
+        return shapes, by_role.get(self.result_type.partition("<")[0], (count,))
+
     def answer(self) -> bool:
         """False when there are no more batches."""
         header = self.requests.read(_COUNT.size)
         if len(header) < _COUNT.size:
             return False
         (count,) = _COUNT.unpack(header)
-        operands = [np.empty(count, dtype) for dtype in self.operand_dtypes]
+        shapes, result_shape = self._read_shapes(count)
+        operands = list(map(np.empty, shapes, self.operand_dtypes))
         for operand in operands:
-            if self.requests.readinto(operand.view(np.uint8).data) < operand.nbytes:
+            if self.requests.readinto(operand.reshape(-1).view(np.uint8).data) < operand.nbytes:
                 return False
-        results = call(self._in_mode, operands, self.result_dtype, self.tensors)
+        results = call(self._in_mode, operands, self.result_dtype, result_shape, self.tensors).reshape(-1)
         # If the worker has gone, the program says why.
         with suppress(BrokenPipeError):
             for piece in (memoryview(header), results.view(np.uint8).data, memoryview(b"done")):
