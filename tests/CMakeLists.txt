@@ -10,10 +10,10 @@ gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FI
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER *AtLength*
   PROPERTIES LABELS slow TIMEOUT 7200)
 
-add_executable(benchmarks benchmarks/sweep_benchmark.cpp)
+add_executable(benchmarks benchmarks/sweep_benchmark.cpp benchmarks/row_benchmark.cpp)
 target_link_libraries(benchmarks PRIVATE harness benchmark::benchmark)
 target_compile_definitions(benchmarks PRIVATE ULPSCOPE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
-set_source_files_properties(benchmarks/sweep_benchmark.cpp harness/sweep_test.cpp PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")
+set_source_files_properties(benchmarks/sweep_benchmark.cpp benchmarks/row_benchmark.cpp harness/sweep_test.cpp PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")
 
 # These drive the program and its page as a user does. They need Node.js, and `npm ci`.
 file(GLOB scripts CONFIGURE_DEPENDS cli/*.test.mjs cli/*.slow.mjs)
@@ -40,7 +40,7 @@ if(NOT EXISTS ${condaPython})
   set(condaPython /usr/bin/python3)
 endif()
 add_test(NAME python/formats COMMAND ${condaPython} ${pytest} tests/test_formats.py)
-add_test(NAME python/frameworks COMMAND ${condaPython} ${pytest} tests/test_frameworks.py)
+add_test(NAME python/frameworks COMMAND ${condaPython} ${pytest} tests/test_frameworks.py tests/test_rows.py)
 # 5 is pytest's status when it has skipped a whole file.
 set_tests_properties(python/formats PROPERTIES SKIP_RETURN_CODE 5)
 set_tests_properties(python/package python/mpmath python/mpmath.slow python/formats python/frameworks

@@ -6,6 +6,7 @@
 #include "harness/workers/workspace.h"
 #include "oracles/meaning/kernel_meaning.h"
 #include "oracles/ops/complex_ops.h"
+#include "tests/benchmarks/benchmarks.h"
 
 #include <benchmark/benchmark.h>
 #include <hwy/targets.h>
@@ -271,5 +272,6 @@ int main(int count, char **words) {
   ulpscope::addCasts();
   ulpscope::addComplex();
   ulpscope::addOtherPaths();
+  ulpscope::addRowBenchmarks();
   benchmark::RunSpecifiedBenchmarks();
 }
