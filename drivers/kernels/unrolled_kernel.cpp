@@ -21,7 +21,20 @@ namespace {
 using mlir::Value;
 using mlir::func::FuncOp;
 
+/// A kernel's result may then depend on the calls before it.
+void requireConstantGlobals(mlir::ModuleOp module) {
+  module.walk([](mlir::Operation *op) {
+    if (op->getName().getStringRef() != "memref.get_global")
+      return;
+    const auto name = op->getAttrOfType<mlir::SymbolRefAttr>("name");
+    if (!mlir::SymbolTable::lookupNearestSymbolFrom(op, name)->hasAttr("constant"))
+      throw UserError("{}: memref.get_global reads a global that is not constant; make it an argument",
+                      placeOf(op->getLoc()));
+  });
+}
+
 OwnedFunction loweredForUnrolling(Compiler &compiler, Context &context, const OwnedFunction &whole) {
+  requireConstantGlobals(*whole.module);
   OwnedFunction copy = whole.clone();
   selectInsteadOfBranching(*copy.module);
   return plainLoopsOf(compiler, context, std::move(copy));

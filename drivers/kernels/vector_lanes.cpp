@@ -39,7 +39,7 @@ struct Access {
   Value mask;
   /// What a lane gets that is masked or outside.
   Value otherwise;
-  /// The vector's dimensions along which lanes beyond the memory's size are left out. Along any other they are a fault.
+  /// The vector's dimensions along which lanes beyond the memory's size are left out.
   std::set<size_t> padded;
 };
 

@@ -169,5 +169,5 @@ test("a transfer is padded only where it does not promise to stay in bounds", ()
   assert.deepEqual(json("check", reading(false), "--lowering llvm").results[0].printed, [
     ["0x1p+0", "0x1p+1", "0x1p+0"],
   ]);
-  assert.match(exits(2, "check", reading(true)), /outside its buffer/);
+  assert.deepEqual(json("check", reading(true), "--lowering llvm").prints[0].want, ["0x1p+0", "0x1p+1", "0x1.8p+1"]);
 });

@@ -61,10 +61,6 @@ test("what is not elementwise is refused by the name of its op", () => {
       /:2:6: linalg.matmul reduces/,
     ],
     [
-      onTensor(`%y = linalg.softmax dimension(1) ins(%x : ${square}) outs(%x : ${square}) -> ${square}`, square),
-      /linalg.softmax is not elementwise/,
-    ],
-    [
       onTensor(
         `%t = linalg.transpose ins(%x : ${square}) outs(%x : ${square}) permutation = [1, 0]\n%y = arith.addf %x, %t : ${square}`,
         square,
@@ -86,9 +82,6 @@ test("what is not elementwise is refused by the name of its op", () => {
     [onBuffers(loop(5, "0")), /affine.load does not read each element/],
   ];
   for (const [text, message] of cases) assert.match(exits(2, "run --kernel", write("refused.mlir", text)), message);
-  const sum =
-    "func.func @f(%x: tensor<4xf32>) -> tensor<1xf32> {\n%y = tosa.reduce_sum %x {axis = 0 : i32} : (tensor<4xf32>) -> tensor<1xf32>\nreturn %y : tensor<1xf32>\n}";
-  assert.match(exits(2, "run --kernel", write("sum.mlir", sum)), /sum.mlir:2:6: tosa.reduce_sum reduces/);
 });
 
 test("broadcasts, branches, remf and other types have their meaning", () => {

@@ -11,17 +11,26 @@ const indices = "%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\
 const loop = (body, end = "%c8") => `scf.for %i = %c0 to ${end} step %c1 {\n${body}\n}`;
 const refusal = (file) => exits(2, "eval 2 --kernel", file);
 
-test("a view that the reader cannot follow is refused by name", () => {
+test("tiles that cover the buffer once are one element's code", () => {
+  const tile = "memref<4xf32, strided<[1], offset: ?>>";
+  const tiled = (end) => `${indices}\n%c4 = arith.constant 4 : index
+    scf.for %i = %c0 to ${end} step %c4 {
+      %from = memref.subview %x[%i] [4] [1] : ${buffer} to ${tile}
+      %to = memref.subview %y[%i] [4] [1] : ${buffer} to ${tile}
+      ${apply("square", "%from", "%to", tile)}\n}`;
+  assert.equal(one("eval 3 --kernel", onBuffers(tiled("%c8"))).want, "0x1.2p+3");
+  ok("gate --op square --max-ulp 0.5 --samples 256 --kernel", onBuffers(tiled("%c8")));
+  exits(2, "gate --op square --max-ulp 0.5 --samples 256 --kernel", onBuffers(tiled("%c4")));
+});
+
+test("a view is followed to the elements that it changes", () => {
   const tile = "memref<4xf32, strided<[1], offset: 4>>";
   const tail = `%t = memref.subview %y[4] [4] [1] : ${buffer} to ${tile}\n${apply("negf", "%t", "%t", tile)}`;
   assert.match(refusal(onBuffers(`${apply("exp", "%x", "%y")}\n${tail}`)), /:3:6: memref.subview gives a view/);
-  const tiles = `scf.forall (%t) in (2) {\n${apply("tanh", "%y", "%y")}\n}`;
-  assert.match(
-    refusal(onBuffers(`${apply("copy", "%x", "%y")}\n${tiles}`)),
-    /linalg.tanh works on whole .* inside a loop/,
-  );
+  const twice = `scf.forall (%t) in (2) {\n${apply("square", "%y", "%y")}\n}`;
+  assert.equal(one("eval 2 --kernel", onBuffers(`${apply("copy", "%x", "%y")}\n${twice}`)).want, "0x1p+4");
   const either = `%c = arith.constant true\n%e = arith.select %c, %y, %x : ${buffer}\n${apply("negf", "%e", "%e")}`;
-  assert.match(refusal(onBuffers(`${apply("exp", "%x", "%y")}\n${either}`)), /arith.select gives a view/);
+  assert.equal(one("eval 0 --kernel", onBuffers(`${apply("exp", "%x", "%y")}\n${either}`)).want, "-0x1p+0");
 });
 
 test("a write through a buffer that a call returns is followed", () => {
@@ -34,14 +43,18 @@ test("a write through a buffer that a call returns is followed", () => {
   exits(1, "gate --op exp --max-ulp 1 --samples 256 --kernel", file);
 });
 
-test("a loop is taken only if each of its steps keeps to its own element", () => {
+test("a loop means what its steps do, in their order", () => {
   const step = (from) => `%v = memref.load ${from} : ${buffer}\n%w = memref.load %x[%i] : ${buffer}
     %s = arith.addf %v, %w : f32\nmemref.store %s, %y[%i] : ${buffer}`;
   const zeroed = `${indices}\n%z = arith.constant 0.0 : f32\nlinalg.fill ins(%z : f32) outs(%y : ${buffer})`;
   assert.equal(one("eval 2 --kernel", onBuffers(`${zeroed}\n${loop(step("%y[%i]"))}`)).want, "0x1p+1");
-  assert.match(refusal(onBuffers(`${zeroed}\n${loop(step("%y[%c0]"))}`)), /memref.store .* depend on the order/);
+  const ofFirst = one("eval 1,2*7 --kernel", onBuffers(`${zeroed}\n${loop(step("%y[%c0]"))}`));
+  assert.deepEqual(ofFirst.want_row, ["0x1p+0", ...Array(7).fill("0x1.8p+1")]);
   const repeated = `${indices}\nmemref.copy %x, %y : ${buffer} to ${buffer}\n${loop(apply("sqrt", "%y", "%y"))}`;
-  assert.match(refusal(onBuffers(repeated)), /linalg.sqrt works on whole tensors or buffers inside a loop/);
+  assert.equal(
+    one("eval 0x1p512 --kernel", onBuffers(repeated.replaceAll("f32", "f64"), "memref<8xf64>")).want,
+    "0x1p+2",
+  );
   const toOtherSize = `%small = memref.alloc() : memref<4xf32>\n%n = memref.dim %small, %c0 : memref<4xf32>`;
   assert.match(
     refusal(onBuffers(`${zeroed}\n${toOtherSize}\n${loop(step("%y[%i]"), "%n")}`)),
