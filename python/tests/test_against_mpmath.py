@@ -9,6 +9,7 @@ import subprocess
 import mpmath as m
 import numpy as np
 import pytest
+import test_rows
 
 import ulpscope
 
@@ -151,7 +152,7 @@ def check(name, type_name, inputs, exact_at, **keywords):
 def test_every_named_function_has_a_definition_here():
     listed = subprocess.run([os.environ["ULPSCOPE"], "list", "functions"], capture_output=True, text=True, check=True)
     names = [line.partition("(")[0] for line in listed.stdout.splitlines()[1:]]
-    assert [name for name in names if not name.startswith("complex.")] == list(DEFINITIONS)
+    assert [name for name in names if not name.startswith("complex.")] == [*DEFINITIONS, *test_rows.NAMES]
 
 
 @pytest.mark.parametrize("type_name", ["f16", "f32", "f64"] if MOST_INPUTS > 1000 else ["f32", "f64"])

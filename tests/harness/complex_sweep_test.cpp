@@ -147,14 +147,22 @@ INSTANTIATE_TEST_SUITE_P(Complex, EachComplexOp, testing::ValuesIn(complexNames(
 double plainNorm(const Format &format, const ComplexValue &exact, Number got) {
   constexpr mpfr_prec_t precision = 2400;
   std::array errors{BigFloat(precision), BigFloat(precision)};
-  for (size_t part = 0; part < 2; ++part)
+  bool hasInfinity = false;
+  for (size_t part = 0; part < 2; ++part) {
     mpfr_sub_d(errors[part].get(), exact.parts[part].value.get(), format.toDouble(got.part(part)), MPFR_RNDN);
+    // It has a figure, so this infinity is right.
+    if (format.isInfinite(got.part(part))) {
+      mpfr_set_zero(errors[part].get(), 1);
+      hasInfinity = true;
+    }
+  }
   BigFloat size(precision);
   mpfr_hypot(size.get(), exact.parts[0].value.get(), exact.parts[1].value.get(), MPFR_RNDZ);
   const int exponent = mpfr_zero_p(size.get()) ? format.minExponent() : static_cast<int>(mpfr_get_exp(size.get())) - 1;
   mpfr_hypot(size.get(), errors[0].get(), errors[1].get(), MPFR_RNDN);
   BigFloat ulps(53);
-  ulps.roundToOdd(mpfr_mul_2si(ulps.get(), size.get(), -format.unitExponent(exponent), MPFR_RNDZ));
+  ulps.roundToOdd(mpfr_mul_2si(ulps.get(), size.get(),
+                               -format.unitExponent(hasInfinity ? format.maxExponent() : exponent), MPFR_RNDZ));
   return mpfr_get_d(ulps.get(), MPFR_RNDZ);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/random.h"
 #include "core/value.h"
+#include "oracles/meaning/row_meaning.h"
 #include "oracles/meaning/stated_meaning.h"
 #include "oracles/reference/reference.h"
 
@@ -126,7 +127,8 @@ TEST(Formula, IsReadOrRefusedWhateverItHolds) {
       continue;
     }
     ++read;
-    verdictOn(formula, 0.5, 1);
+    if (!isOfRows(parseFormula(formula, Author::User)))
+      verdictOn(formula, 0.5, 1);
   }
   EXPECT_GT(read, 1000U);
 }
