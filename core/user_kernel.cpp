@@ -3,8 +3,29 @@
 namespace ulpscope {
 namespace {
 
-/// The size of a dynamic dimension that is not a row's.
-constexpr int64_t fewRows = 3;
+/// For the dynamic dimensions that are not a row's. Primes leave a rest after any tile, and short rows allow more.
+std::vector<int64_t> batchSizes(const Port &lead, size_t axis, size_t length) {
+  constexpr int64_t usualElements = 4096;
+  constexpr std::array<int64_t, 4> primes{131, 37, 7, 3};
+  std::vector<int64_t> sizes = lead.shape;
+  sizes[axis] = static_cast<int64_t>(length);
+  std::vector<size_t> open;
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    if (i != axis && lead.isDynamic(i)) {
+      sizes[i] = primes.back();
+      open.push_back(i);
+    }
+  }
+  if (open.empty())
+    return sizes;
+  // Each has its turn to be the large one.
+  int64_t &large = sizes[open[length % open.size()]];
+  const int64_t others = std::accumulate(sizes.begin(), sizes.end(), int64_t{1}, std::multiplies()) / large;
+  for (const int64_t prime : primes)
+    if (prime * others <= usualElements)
+      large = std::max(large, prime);
+  return sizes;
+}
 
 void setDynamicSizes(Port &port, const std::vector<int64_t> &sizes) {
   for (size_t i = 0; i < port.shape.size() && sizes.size() == port.shape.size(); ++i)
@@ -31,8 +52,7 @@ std::vector<Port> RowFunction::portsAt(size_t length) const {
   std::vector<Port> sized = ports;
   if (!axis)
     return sized;
-  std::vector<int64_t> sizes(ports[lead].shape.size(), fewRows);
-  sizes[*axis] = static_cast<int64_t>(length);
+  std::vector<int64_t> sizes = batchSizes(ports[lead], *axis, length);
   setDynamicSizes(sized[lead], sizes);
   for (Port &port : sized) {
     sizes = sized[lead].shape;

@@ -16,11 +16,14 @@ constexpr uint64_t mostOfEach = 256;
 /// The numbers of one seed's rows begin this far from the next's.
 constexpr uint64_t numbersInSeed = uint64_t{1} << 20;
 
-/// 1, and both sides of each usual size of a vector or a tile.
+/// Each rest after a vector of 16, both sides of each usual size of a tile, and a few that lie between.
 std::vector<uint64_t> usualLengths() {
-  std::vector<uint64_t> lengths{1};
-  for (uint64_t size = 4; size <= 1024; size *= 2)
+  std::vector<uint64_t> lengths(17);
+  std::iota(lengths.begin(), lengths.end(), 1);
+  lengths.insert(lengths.end(), {24, 110, 768});
+  for (uint64_t size = 32; size <= 1024; size *= 2)
     lengths.insert(lengths.end(), {size - 1, size, size + 1});
+  std::ranges::sort(lengths);
   return lengths;
 }
 

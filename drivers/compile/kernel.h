@@ -22,10 +22,11 @@ public:
     throw InternalError("this kernel takes only rows");
   }
   /// In place of `run`, for a function of rows. A row's buffer has each in turn, and that of weights or a scalar has
-  /// its values once. `rows` is a multiple of `granule`.
+  /// its values once. `rows` is a multiple of `rowsInCall`.
   virtual void runRows(const OperandBuffers & /*operands*/, void * /*results*/, size_t /*rows*/, size_t /*length*/) {
     throw InternalError("this kernel takes no rows");
   }
+  virtual size_t rowsInCall(size_t /*length*/) const { return 1; }
 
   /// The next run begins with this input of its set. Only results that were computed elsewhere depend on it.
   virtual void seek(uint64_t /*input*/) {}

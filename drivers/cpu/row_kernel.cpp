@@ -13,10 +13,10 @@ class RowKernel : public Kernel {
 public:
   RowKernel(const Build &build, std::string llvmIr)
       : build(build), function(build.cell.code.kernel().rows), llvmIr(std::move(llvmIr)) {
-    const size_t length = function.fixedLength().value_or(1);
-    granule = function.layoutAt(length).rows;
-    outcome = runnerFor(length).outcome();
+    outcome = runnerFor(function.fixedLength().value_or(1)).outcome();
   }
+
+  size_t rowsInCall(size_t length) const override { return function.layoutAt(length).rows; }
 
   void runRows(const OperandBuffers &operands, void *results, size_t rows, size_t length) override {
     requireWithinBuffers(length);

@@ -1,5 +1,6 @@
 #include "drivers/kernels/row_finder.h"
 
+#include "core/text.h"
 #include "oracles/meaning/loop_runner.h"
 #include "oracles/meaning/row_meaning.h"
 #include "oracles/meaning/unrolling.h"
@@ -87,13 +88,26 @@ bool takesSeveralOfRow(const Graph &graph, const Tape &tape, size_t lead) {
   return false;
 }
 
+/// They are operands even if the code forgets them. What it writes to is only a place to work in.
+std::set<size_t> possibleWeights(const RowFunction &function, const std::vector<unsigned> &written) {
+  const bool hasOneRow = function.ports[function.lead].shape.size() == 1;
+  std::set<size_t> ports;
+  for (unsigned i = 0; i < function.ports.size(); ++i) {
+    const Port &port = function.ports[i];
+    const bool hasTheirShape = port.role == RowRole::Weights || (port.role == RowRole::Row && hasOneRow);
+    if (hasTheirShape && port.format->isFloat() && !contains(written, i))
+      ports.insert(i);
+  }
+  return ports;
+}
+
 /// Nothing unless each row of the result comes of that row of the operands. Throws `CannotRun`.
 std::optional<FoundRows> byCode(const RowFunction &function) {
   const size_t length = lengthFor(function);
-  const Tape tape = unroll(function.loops, function.portsAt(length)).tape;
+  const auto [tape, written] = unroll(function.loops, function.portsAt(length));
   RowCutter cutter(tape, function, length);
   FoundRows found{function};
-  std::set<size_t> used;
+  std::set<size_t> used = possibleWeights(function, written);
   for (size_t row = 0; row < cutter.rows(); ++row) {
     const std::optional<Graph> graph = cutter.row(row);
     if (!graph)

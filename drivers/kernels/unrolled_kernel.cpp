@@ -185,6 +185,17 @@ std::vector<unsigned> outputsByUnrolling(Compiler &compiler, Context &context, c
   return unrolling ? unrolling->unrolled.written : std::vector<unsigned>();
 }
 
+std::string obstacleToUnrolling(Compiler &compiler, Context &context, const OwnedFunction &whole) {
+  const WrittenKernel written = describePorts(whole.function, 0, limits::programScalars);
+  try {
+    if (written.obstacle.empty())
+      unroll(loopsOfKernel(compiler, context, whole), written.ports);
+  } catch (const UserError &error) {
+    return error.what();
+  }
+  return written.obstacle;
+}
+
 LoopProgram loopsOfKernel(Compiler &compiler, Context &context, const OwnedFunction &whole) {
   return readLoops(loweredForUnrolling(compiler, context, whole).function).program;
 }

@@ -24,4 +24,7 @@ std::vector<unsigned> outputsByUnrolling(Compiler &compiler, Context &context, c
 /// Its loops, with a selection for each branch that only computes. Throws `UserError`.
 LoopProgram loopsOfKernel(Compiler &compiler, Context &context, const OwnedFunction &whole);
 
+/// For a function that returns nothing. Empty if there is none.
+std::string obstacleToUnrolling(Compiler &compiler, Context &context, const OwnedFunction &whole);
+
 } // namespace ulpscope

@@ -54,10 +54,11 @@ std::optional<std::vector<int>> plainShapeOf(FuncOp function) {
 
 bool usesComplex(mlir::ModuleOp module) { return std::ranges::any_of(usesIn(module), &OpUse::computesComplex); }
 
-UserError refusalOf(const std::string &obstacle) {
-  return UserError("{}. A kernel works element by element, or along one axis as a function of rows does: give such a "
-                   "part as a function",
-                   obstacle);
+/// `asLoops` says why its loops cannot be followed either, if that is known.
+UserError refusalOf(const std::string &obstacle, const std::string &asLoops = {}) {
+  return UserError("{}. {}A kernel works element by element, or along one axis of floats as a function of rows does: "
+                   "give such a part as a function",
+                   obstacle, asLoops.empty() ? "" : fmt::format("Nor can it be read as loops: {}. ", asLoops));
 }
 
 /// Reads one result of a function.
@@ -92,7 +93,7 @@ public:
     } catch (const NotElementwise &obstacle) {
       if (stated == Stated::Nothing && readRows(given, stated))
         return kernel;
-      throw refusalOf(describe(obstacle));
+      throw refusalOf(describe(obstacle), obstacleToRows);
     }
     if (stated == Stated::Nothing && !kernel.obstacle.empty() && !kernel.vector.empty() && readRows(given, stated))
       return kernel;
@@ -115,6 +116,7 @@ private:
       obstacle = error.what();
     }
     const std::optional<FoundRows> found = findRows(written, loops);
+    obstacleToRows = obstacle.empty() && found ? found->obstacle : obstacle;
     // Where the code cannot be followed, only its shapes can show that it reduces.
     if (!found || (stated != Stated::Rows && !found->reduces && (found->signature.givesRow || found->obstacle.empty())))
       return false;
@@ -125,7 +127,7 @@ private:
               .place = kernel.place,
               .written = written,
               .signature = found->signature,
-              .obstacle = obstacle.empty() ? found->obstacle : obstacle,
+              .obstacle = obstacleToRows,
               .sharedFastmath = sharedFastmathOf(*whole.module),
               .usesComplex = usesComplex(*whole.module),
               .runsWhole = true,
@@ -229,6 +231,7 @@ private:
   std::optional<unsigned> output;
   const std::vector<std::string> &fastmath;
   llvm::DenseMap<mlir::Location, std::string> namesByPlace;
+  std::string obstacleToRows;
   UserKernel kernel;
 };
 
@@ -243,7 +246,8 @@ std::vector<unsigned> requireOutputs(Compiler &compiler, Context &context, const
   } catch (const NotElementwise &obstacle) {
     if (const std::vector<unsigned> outputs = outputsByUnrolling(compiler, context, owned); !outputs.empty())
       return outputs;
-    throw refusalOf(fmt::format("{}: {} {}", placeOf(obstacle.place), obstacle.name, obstacle.what()));
+    throw refusalOf(fmt::format("{}: {} {}", placeOf(obstacle.place), obstacle.name, obstacle.what()),
+                    obstacleToUnrolling(compiler, context, owned));
   }
 }
 

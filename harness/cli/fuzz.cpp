@@ -38,7 +38,8 @@ std::string undecidedText(const FuzzOutcome &outcome) {
 std::string replayText(const std::vector<Finding> &ofRows) {
   std::string text;
   for (const Finding &finding : ofRows)
-    text += fmt::format("To replay the fault {}: {}\n", finding.kind, finding.command);
+    if (!finding.command.empty())
+      text += fmt::format("To replay the fault {}: {}\n", finding.kind, finding.command);
   return text;
 }
 
@@ -110,7 +111,7 @@ int perform(const Arguments &arguments) {
                        "{} --trials {}.\n{}",
                        summaryText(run), counts["measured"], counts["failed"], counts["unsupported"],
                        counts["unavailable"], counts["not_reached"], settings.inputs.seed, outcome.trials,
-                       run.findings.empty()
+                       run.findings.size() == ofRows.size()
                            ? ""
                            : fmt::format("Reproducers and {} are in {}.\n", folder.inputsFile().filename().string(),
                                          folder.path.string())) +

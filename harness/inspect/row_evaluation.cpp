@@ -45,8 +45,7 @@ Evaluation evaluationOf(const RowErrors &errors) {
 Evaluation evaluateRow(const Cell &cell, const RowValues &row, Workspace &workspace) {
   const Compiled code = workspace.compiled(cell);
   Kernel &kernel = code.require();
-  std::vector<std::vector<Bits>> results =
-      resultsOfRows(kernel, cell.signature, std::vector(kernel.granule, row), workspace.activity);
+  std::vector<std::vector<Bits>> results = resultsInEveryRow(kernel, cell.signature, row, workspace.activity);
   results.erase(std::unique(results.begin(), results.end()), results.end());
   RowReference reference(cell, OracleMode::Mpfr, workspace.activity);
   reference.load({&row, 1});

@@ -24,10 +24,14 @@ public:
         values(source.valuesOf(RowName::of(name))), worst(breach.worst) {
     constexpr size_t mostTrials = 400;
     constexpr size_t mostValues = size_t{1} << 20;
-    trialsLeft = std::clamp<size_t>(mostValues / (length() * code.require().granule), 32, mostTrials);
+    trialsLeft = std::clamp<size_t>(mostValues / (length() * code.require().rowsInCall(length())), 32, mostTrials);
   }
 
   GateExample shrink() {
+    const std::optional<Worst> alone = faultOf(values);
+    if (!alone)
+      return exampleAmongOthers();
+    worst = *alone;
     if (!source.fixedLength())
       forEachStretch([&](size_t first, size_t count) { return count < length() && tryToTake(without(first, count)); },
                      /*shortens=*/true);
@@ -43,31 +47,36 @@ public:
 private:
   size_t length() const { return values[signature.leadOperand()].size(); }
 
-  /// It stands in every row of the kernel's tensor, as it does for `eval`.
   bool tryToTake(const RowValues &candidate) {
     if (candidate == values || trialsLeft == 0)
       return false;
     --trialsLeft;
+    const std::optional<Worst> fault = faultOf(candidate);
+    if (!fault || kindOf(*fault) != kindOf(worst))
+      return false;
+    values = candidate;
+    worst = *fault;
+    return true;
+  }
+
+  /// It stands in every row of the kernel's tensor, as it does for `eval`.
+  std::optional<Worst> faultOf(const RowValues &candidate) {
     std::vector<std::vector<Bits>> results;
     try {
-      results = resultsOfRows(code.require(), signature, std::vector(code.require().granule, candidate), activity);
+      results = resultsInEveryRow(code.require(), signature, candidate, activity);
       reference.load({&candidate, 1});
     } catch (const CellStop &) {
-      return false;
+      return std::nullopt;
     } catch (const UserError &) {
       // The code or the meaning has nothing for this length.
-      return false;
+      return std::nullopt;
     }
     results.erase(std::unique(results.begin(), results.end()), results.end());
     RowScorer scorer(signature, {rule});
     for (const std::vector<Bits> &got : results)
       scorer.score(name, reference, 0, got);
     const auto &breaches = scorer.judgement().breaches;
-    if (breaches.empty() || kindOf(breaches.at(0).worst) != kindOf(worst))
-      return false;
-    values = candidate;
-    worst = breaches.at(0).worst;
-    return true;
+    return breaches.empty() ? std::nullopt : std::optional(breaches.at(0).worst);
   }
 
   std::optional<Special> kindOf(const Worst &fault) const {
@@ -121,6 +130,18 @@ private:
           break;
       }
     }
+  }
+
+  /// No `eval` would show it.
+  GateExample exampleAmongOthers() const {
+    const Format &format = *signature.result;
+    const std::string row = RowName::of(name).text();
+    return {.operands = {row},
+            .got = valueText(format, worst.at.got),
+            .want = valueText(format, worst.at.want),
+            .description = fmt::format("row {}: got {}, want {}. It fails only beside other rows, so the code lets one "
+                                       "row affect another, or its results vary",
+                                       row, decimalText(format, worst.at.got), decimalText(format, worst.at.want))};
   }
 
   /// With no operands if it is still long.

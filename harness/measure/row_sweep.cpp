@@ -13,7 +13,7 @@ size_t roundedUp(size_t count, size_t granule) { return (count + granule - 1) / 
 std::vector<std::vector<Bits>> resultsOfRows(Kernel &kernel, const Signature &signature,
                                              std::span<const RowValues> rows, Activity activity) {
   const size_t length = rows[0][signature.leadOperand()].size();
-  const size_t count = roundedUp(rows.size(), kernel.granule);
+  const size_t count = roundedUp(rows.size(), kernel.rowsInCall(length));
   std::vector<Column> columns;
   OperandBuffers buffers{};
   for (size_t operand = 0; operand < signature.arity(); ++operand) {
@@ -38,13 +38,19 @@ std::vector<std::vector<Bits>> resultsOfRows(Kernel &kernel, const Signature &si
   return results;
 }
 
+std::vector<std::vector<Bits>> resultsInEveryRow(Kernel &kernel, const Signature &signature, const RowValues &row,
+                                                 Activity activity) {
+  const size_t copies = kernel.rowsInCall(row[signature.leadOperand()].size());
+  return resultsOfRows(kernel, signature, std::vector(copies, row), activity);
+}
+
 void visitRows(RowReference &reference, const RowSet &rows, uint64_t begin, uint64_t end,
                std::span<const CompiledCell> cells, Activity activity, const RowVisitor &visit) {
   while (begin < end) {
     const uint64_t length = rows.at(begin).length;
     size_t most = roundedUp(roundedUp(valuesInBatch, length) / length, rowsAtOnce);
     for (const CompiledCell &cell : cells)
-      most = roundedUp(most, cell.kernel->granule);
+      most = roundedUp(most, cell.kernel->rowsInCall(length));
     std::vector<Input> names;
     std::vector<RowValues> values;
     for (; begin < end && names.size() < most && rows.at(begin).length == length; ++begin) {

@@ -13,6 +13,10 @@ namespace ulpscope {
 std::vector<std::vector<Bits>> resultsOfRows(Kernel &kernel, const Signature &signature,
                                              std::span<const RowValues> rows, Activity activity);
 
+/// The same for one call that has this row throughout.
+std::vector<std::vector<Bits>> resultsInEveryRow(Kernel &kernel, const Signature &signature, const RowValues &row,
+                                                 Activity activity);
+
 /// A row's name, its place among those that the reference has loaded, and its results from each cell.
 using RowVisitor = std::function<void(const Input &name, size_t row, std::span<const std::span<const Bits>> results)>;
 

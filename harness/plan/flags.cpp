@@ -34,7 +34,7 @@ Flags selectionFlags() {
                {"samples", "N", "samples for each cell, or a search's evaluations (2^18)"},
                {"seed", "N", "the seed of the samples (1)"},
                {"range", "LO:HI", "restrict an operand, ends included; once for each operand"},
-               {"length", "LIST", "the lengths of rows, where the code leaves them open (1, and 3 to 1025)"},
+               {"length", "LIST", "the lengths of rows, where the code leaves them open (many from 1 to 1025)"},
                {"family", "LIST", "the families that rows are drawn from, such as normal,masked"},
                {"inputs-file", "FILE", "take the inputs from text or a .npy file, or from one for each operand"},
                {"oracle", "MODE", "auto, or mpfr to send every input to MPFR (auto)"},

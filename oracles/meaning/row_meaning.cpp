@@ -92,6 +92,17 @@ Tape tapeOf(const RowFunction &function, size_t length) {
   return tape;
 }
 
+/// A spec may be written in other types than the code has.
+Tape takingOperandsOf(const Signature &signature, Tape tape) {
+  const size_t firstKind = tape.kinds.size();
+  for (const Format *type : signature.operands)
+    tape.kinds.push_back({{Step{.kind = Step::Kind::Argument, .type = type}}});
+  for (Node &node : tape.nodes)
+    if (tape.stepOf(node).kind == Step::Kind::Argument)
+      node.kind = firstKind + node.operands[0];
+  return tape;
+}
+
 } // namespace
 
 bool isOfRows(const Program &formula) {
@@ -143,7 +154,8 @@ Tape rowTapeOf(const Cell &cell, size_t length) {
   const Program formula = rowFormulaOf(cell);
   if (formula.empty()) {
     try {
-      return tapeOf(cell.meaning.isOwn() ? cell.meaning.kernel.content.rows : cell.meaning.spec.rows, length);
+      const RowFunction &function = cell.meaning.isOwn() ? cell.meaning.kernel.content.rows : cell.meaning.spec.rows;
+      return takingOperandsOf(cell.signature, tapeOf(function, length));
     } catch (const CannotRun &obstacle) {
       throw UserError("{}, for rows of {}; choose others with --length", obstacle.what(), length);
     }

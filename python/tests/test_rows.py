@@ -31,6 +31,9 @@ DEFINITIONS = {
 }
 
 
+NAMES = ["sum", "mean", "variance", "dot", "max", "min", *list(DEFINITIONS)[4:]]
+
+
 def _ulp_of(value, dtype):
     return mpmath.ldexp(1, int(mpmath.floor(mpmath.log(abs(value), 2))) - np.finfo(dtype).nmant)
 
@@ -118,6 +121,26 @@ def _of_jax():
 @pytest.mark.parametrize("library", [_of_numpy, _of_torch, _of_jax])
 def test_a_library_passes_a_modest_limit(library):
     ulpscope.assert_accurate(library(), max_scaled=64, epsilon=1e-5, length=LENGTHS, samples=1200)
+
+
+def test_log_softmax_passes_with_a_floor():
+    torch = pytest.importorskip("torch")
+    terms = {"op": "log_softmax", "max_scaled": 64, "length": LENGTHS}
+    ulpscope.assert_accurate(lambda x: torch.log_softmax(x, -1), atol=1e-6, **terms)
+    with pytest.raises(AssertionError, match="got 0, want -"):
+        ulpscope.assert_accurate(lambda x: torch.log_softmax(x, -1), **terms)
+
+
+def test_a_half_type_needs_a_tight_limit():
+    terms = {"op": "sum", "type": "f16", "max_scaled": 2}
+    ulpscope.assert_accurate(lambda x: x.sum(-1, dtype=np.float32).astype(np.float16), **terms)
+    with pytest.raises(AssertionError):
+        ulpscope.assert_accurate(lambda x: np.cumsum(x, -1)[:, -1], **terms)
+
+
+def test_a_row_that_fails_only_beside_others_is_said_to():
+    with pytest.raises(AssertionError, match="only beside other rows"):
+        ulpscope.assert_accurate(lambda x: np.full(len(x), x.max()), op="max", max_scaled=0, length=3)
 
 
 @pytest.mark.parametrize("order", [np.sort, np.flip, lambda x, axis: x])

@@ -20,7 +20,8 @@ std::string failuresText(const GateCase &gateCase) {
   for (const GateFailure &failure : shownFailures(gateCase)) {
     text += "  " + failure.what + "\n";
     if (failure.example)
-      text += fmt::format("    {}\n    {}\n", failure.example->description, failure.example->command);
+      for (const std::string &line : {failure.example->description, failure.example->command})
+        text += line.empty() ? "" : "    " + line + "\n";
   }
   return text;
 }

@@ -47,6 +47,49 @@ test("its own meaning, a named function, a formula and another kernel give a ker
     assert.deepEqual(figures(meaning), own);
 });
 
+test("a spec in one float type serves code in another", () => {
+  const inType = (type) => write(`${type}.mlir`, read(right.sum()).replaceAll("f32", type));
+  for (const [code, spec] of [
+    ["f32", "f64"],
+    ["bf16", "f16"],
+    ["f64", "f16"],
+  ])
+    assert.equal(one("eval 1,2,4 --lowering llvm --kernel", inType(code), "--spec", inType(spec)).want, "0x1.cp+2");
+});
+
+/** A sum of `%x`'s rows from 0 up to `%rows`, and of their values up to `%values`, which `bounds` defines. */
+const sumUpTo = (bounds) =>
+  write(
+    "loops.mlir",
+    `func.func @f(%x: memref<?x?xf32>, %y: memref<?xf32>) {
+      ${[0, 1, 2, 4, 64].map((n) => `%c${n} = arith.constant ${n} : index`).join("\n")}
+      %zero = arith.constant 0.0 : f32
+      %count = memref.dim %x, %c0 : memref<?x?xf32>
+      %length = memref.dim %x, %c1 : memref<?x?xf32>
+      ${bounds}
+      scf.for %i = %c0 to %rows step %c1 {
+        %total = scf.for %j = %c0 to %values step %c1 iter_args(%sum = %zero) -> f32 {
+          %v = memref.load %x[%i, %j] : memref<?x?xf32>
+          %next = arith.addf %sum, %v : f32
+          scf.yield %next : f32
+        }
+        memref.store %total, %y[%i] : memref<?xf32>
+      }
+      return\n}`,
+  );
+
+test("a fault in a later row of a dynamic batch, or in one case of a tail, is found", () => {
+  const gate = "gate --op sum --max-scaled 64 --kernel";
+  exits(1, gate, sumUpTo("%rows = arith.minsi %count, %c64 : index\n%values = arith.addi %length, %c0 : index"));
+  const unlessRestIsTwo = `%rows = arith.addi %count, %c0 : index
+    %rest = arith.remsi %length, %c4 : index
+    %two = arith.cmpi eq, %rest, %c2 : index
+    %short = arith.subi %length, %c1 : index
+    %values = arith.select %two, %short, %length : index`;
+  exits(1, gate, sumUpTo(unlessRestIsTwo));
+  ok(gate, sumUpTo(unlessRestIsTwo), "--length 3,4,5");
+});
+
 test("the fast reference gives the tally of MPFR", () => {
   const kernels = [...Object.entries(right), ...Object.values(faulty)];
   for (const [op, kernel] of kernels) {
@@ -96,6 +139,8 @@ test("a norm takes weights and an epsilon", () => {
   const flags = ["--op rms_norm --kernel", [norm]];
   ok("gate --max-scaled 1 --epsilon 1e-6", ...flags);
   exits(1, "gate --max-scaled 1 --epsilon 1e-5", ...flags);
+  const forgetful = write("forgetful.mlir", read(norm).replace("truncf %q", "truncf %p"));
+  exits(1, "gate --max-scaled 1 --epsilon 1e-6 --op rms_norm --kernel", forgetful);
   const weights = saveArray("weights.npy", "np.full(64, 3, np.float32)");
   assert.deepEqual(one("eval 2*64 --epsilon 1e-6 --weights", weights, ...flags).want_row, Array(64).fill("0x1.8p+1"));
   assert.match(exits(2, "run --weights", saveArray("few.npy", "np.ones(8)"), ...flags), /few.npy has rows of 8/);
@@ -149,11 +194,13 @@ test("a C function gets pointers and a length", () => {
       double s = 0;
       for (size_t i = 0; i < n; ++i) s += x[i];
       for (size_t i = 0; i < n; ++i) y[i] = x[i] - s / n;
-    }`;
+    }
+    void overrun(const float *x, float *y, size_t n) { centre(x, y, n); y[n] = 0; }`;
   const flags = ["gate --type f32 --max-scaled 0.51 --library", compile("rows.so", source, "-shared", "-fPIC")];
   ok(...flags, "--op dot --symbol dot");
   ok(...flags, "--symbol centre", short, ["--spec", "x - mean(x)"]);
   exits(1, ...flags, "--symbol centre", short, ["--spec", "x - max(x)"]);
+  assert.match(exits(1, ...flags, "--symbol overrun", short, ["--spec", "x - mean(x)"]), /writes past the end/);
 });
 
 test("rows of 65,536 values work", () => {
