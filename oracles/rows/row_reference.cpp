@@ -41,7 +41,11 @@ bool judgeQuickly(const Format &format, const Near &exact, Bits got, ElementErro
   error = {.want = format.compose(isNegative, static_cast<uint64_t>(units), unit), .unit = unit};
   if (!format.isFinite(error.want) || !format.isFinite(got))
     return true;
-  error.ulp = FigureBounds::around(std::abs(((sign * format.toDouble(got) * perUnit) - units) - offset), doubt);
+  const double given = sign * format.toDouble(got) * perUnit;
+  error.ulp = FigureBounds::around(std::abs((given - units) - offset), doubt);
+  // A sum is often exact in a double, and then its error may lie just between two kept figures.
+  if (const Near gap = nearness::sumOf(given, -head, 0); doubt == 0 && gap.isExact())
+    error.ulp = {keptFigure(std::abs(gap.head)), keptFigure(std::abs(gap.head))};
 
   const double least = powerOfTwo(format.fractionBits());
   const double reach = exact.radius * perUnit * Near::radiusSlack;
