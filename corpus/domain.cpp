@@ -27,13 +27,17 @@ Domain::Domain(const Format &format, const Range &range) : type(&format), bounds
   for (const Piece &half : halves) {
     for (Bits first = half.first;; first = pieces.back().last + 1) {
       pieces.push_back({first, std::min(binadeEnd(withSign, first), half.last)});
-      const double magnitude = std::abs(withSign.toDouble(first));
-      if (magnitude >= 0x1p-10 && magnitude < 0x1p10)
+      if (isModerate(first))
         moderate.push_back(pieces.back());
       if (pieces.back().last == half.last)
         break;
     }
   }
+}
+
+bool Domain::isModerate(Bits bits) const {
+  const double magnitude = std::abs(signedFormat(*type).toDouble(bits));
+  return magnitude >= 0x1p-10 && magnitude < 0x1p10;
 }
 
 std::vector<Domain::Piece> Domain::halvesBySign() const {
@@ -75,6 +79,13 @@ double Domain::size() const {
   for (const Piece &half : halves)
     size += static_cast<double>(half.last - half.first) + 1;
   return size;
+}
+
+uint64_t Domain::indexOf(Bits bits) const {
+  const Piece &front = halves.front();
+  if (bits >= front.first && bits <= front.last)
+    return bits - front.first;
+  return (front.last - front.first) + 1 + (bits - halves.back().first);
 }
 
 Domain::Piece Domain::from(uint64_t index) const {

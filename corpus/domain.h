@@ -30,12 +30,17 @@ public:
   double size() const;
   /// The values in ascending order of bit pattern: number `index`, and those that follow it without a gap.
   Piece from(uint64_t index) const;
+  /// The number of a value that it holds.
+  uint64_t indexOf(Bits bits) const;
+  uint64_t lastIndex() const { return indexOf(halves.back().last); }
 
   /// One piece for each sign and binade, those of subnormals too; zero, infinity and the NaNs have their own.
   const std::vector<Piece> &binades() const { return pieces; }
   /// A value from any binade.
   Bits drawAny(Random &random) const { return random.pick(pieces).draw(random); }
-  /// A value from a binade near 1, where functions do most of their changing; from any, if there is none.
+  /// Near 1, where functions do most of their changing.
+  bool isModerate(Bits bits) const;
+  /// A value from such a binade; from any, if there is none.
   Bits drawModerate(Random &random) const { return random.pick(moderate.empty() ? pieces : moderate).draw(random); }
 
   /// Uses up the random numbers that either of those would.

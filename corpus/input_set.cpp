@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "corpus/distinct_samples.h"
 #include "corpus/edge_cases.h"
 #include "corpus/rows/row_set.h"
 #include "corpus/sampler.h"
@@ -40,8 +41,12 @@ InputSet::InputSet(Op meaning, const Signature &signature, const InputRequest &r
     kind = Sampled;
   if (kind != Search)
     count += listed.size();
+  // Saved baselines count on the samples of a smaller set.
+  constexpr uint64_t mostDrawnFreely = uint64_t{1} << 24;
+  if (kind == Sampled && request.samples > mostDrawnFreely)
+    distinct = std::make_shared<DistinctSamples>(op, operandDomains, sampleSeed, request.samples);
   if (kind != Edge)
-    count += request.samples;
+    count += distinct ? distinct->size() : request.samples;
   canRepeat = kind == Sampled;
 }
 
@@ -166,7 +171,10 @@ void InputSet::fill(uint64_t start, std::span<Input> inputs) const {
     size_t done = 0;
     for (; done < inputs.size() && start + done < listed.size(); ++done)
       inputs[done] = listed[start + done];
-    drawSamples(op, operandDomains, sampleSeed, start + done - listed.size(), inputs.subspan(done));
+    if (distinct)
+      distinct->draw(start + done - listed.size(), inputs.subspan(done));
+    else
+      drawSamples(op, operandDomains, sampleSeed, start + done - listed.size(), inputs.subspan(done));
     return;
   }
   std::array<uint64_t, maxOperands> sizes{};

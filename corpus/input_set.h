@@ -31,6 +31,7 @@ struct InputRequest {
   bool hasSamples = false;
 };
 
+class DistinctSamples;
 class RowSet;
 
 class InputSet {
@@ -64,6 +65,8 @@ public:
 
   void fill(uint64_t start, std::span<Input> inputs) const;
   bool mayRepeat() const { return canRepeat; }
+  /// Then only an edge case can come again.
+  bool hasDistinctSamples() const { return distinct != nullptr; }
   /// In an exhaustive set of one operand: input number `start`, and those that follow it without a gap.
   Domain::Piece consecutive(uint64_t start) const { return operandDomains[0].from(start); }
 
@@ -82,6 +85,7 @@ private:
   std::vector<Domain> operandDomains;
   /// Edge cases; any samples follow them.
   std::vector<Input> listed;
+  std::shared_ptr<const DistinctSamples> distinct;
   std::shared_ptr<InputsFile> file;
   std::shared_ptr<const InputList> fromFile;
   uint64_t sampleSeed;

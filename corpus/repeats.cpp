@@ -7,6 +7,9 @@ namespace {
 
 /// With four bits for each, under one input in 100 is suspected wrongly.
 constexpr size_t inputsInWord = 4;
+constexpr int quickBits = 14;
+
+size_t quickHashOf(const Input &input) { return input[0] * 0x9e3779b97f4a7c15 >> (64 - quickBits); }
 
 } // namespace
 
@@ -45,6 +48,10 @@ RepeatFinder::RepeatFinder(const InputSet &inputs, uint64_t begin, uint64_t end,
     : inputs(inputs), begin(begin), end(end), activity(activity) {
   if (!inputs.mayRepeat() || begin == end)
     return;
+  if (inputs.hasDistinctSamples()) {
+    suspectEdgeCases();
+    return;
+  }
   filter.resize(std::bit_ceil((end - begin) / inputsInWord));
   probe(begin, end, [&](uint64_t hash, uint64_t &word, uint64_t bits) {
     if ((word & bits) == bits)
@@ -62,6 +69,17 @@ RepeatFinder::RepeatFinder(const InputSet &inputs, uint64_t begin, uint64_t end,
     }
   });
   filter = std::vector<uint64_t>();
+  fillShortlist();
+}
+
+void RepeatFinder::suspectEdgeCases() {
+  std::vector<Input> listed(inputs.listedCount());
+  inputs.fill(0, listed);
+  firstOperands.resize(size_t{1} << quickBits);
+  for (uint64_t index = 0; index < listed.size(); ++index) {
+    suspects[hashOf(listed[index])] |= index < begin;
+    firstOperands[quickHashOf(listed[index])] = 1;
+  }
   fillShortlist();
 }
 
@@ -88,6 +106,8 @@ std::span<const uint8_t> RepeatFinder::mark(std::span<const Input> next) {
   marks.assign(next.size(), 0);
   const size_t mask = shortlist.size() - 1;
   for (size_t i = 0; i < next.size(); ++i) {
+    if (!firstOperands.empty() && firstOperands[quickHashOf(next[i])] == 0)
+      continue;
     const uint64_t hash = hashOf(next[i]);
     if (!shortlist[hash & mask])
       continue;

@@ -23,6 +23,7 @@ private:
   /// The same with each hash, its word of the filter, and its bits of that.
   template <typename Visit> void probe(uint64_t from, uint64_t to, Visit visit);
   uint64_t hashOf(const Input &input) const;
+  void suspectEdgeCases();
   void dropFalseSuspects();
   void fillShortlist();
 
@@ -35,6 +36,8 @@ private:
   absl::flat_hash_map<uint64_t, bool> suspects;
   /// A bit for each suspect, in a table so small that it spares most inputs the lookup.
   std::vector<bool> shortlist;
+  /// If only edge cases are suspects: a mark for the first operand of each, which is quicker still.
+  std::vector<uint8_t> firstOperands;
   std::vector<uint8_t> marks;
 };
 

@@ -83,6 +83,10 @@ void aimInPlane(const std::vector<Domain> &domains, Random &random, Input &input
     aimSecondComplex(type, random, input);
 }
 
+bool isCoupled(const Op &op) {
+  return op.trait == Op::Trait::Power || op.trait == Op::Trait::Product || op.trait == Op::Trait::Bounds;
+}
+
 /// Moves complex operands, or those of a power, a fused product or a clamp, to where they matter to each other.
 void aim(const Op &op, const std::vector<Domain> &domains, Random &random, Input &input) {
   Input aimed = input;
@@ -144,9 +148,33 @@ double productOf(double a, double b) {
   return std::isnan(a * b) ? std::copysign(NAN, -1.0) : a * b;
 }
 
+void aimOthers(const Op &op, const std::vector<Domain> &domains, Random &random, Input &input) {
+  const bool isInPlane = op.trait == Op::Trait::Plane;
+  if (isCoupled(op) ? random.oneIn(8) : !isInPlane || random.oneIn(2))
+    return;
+  const Format &type = domains[0].format();
+  if (isInPlane && random.oneIn(4)) {
+    const double real = type.toDouble(input[0]) + (random.oneIn(4) ? 1 : 0);
+    const Bits onCircle = type.withSign(type.nearest(std::sqrt(1 - (real * real))), random.oneIn(2));
+    if (std::abs(real) < 1 && domains[1].contains(onCircle)) {
+      input[1] = onCircle;
+      return;
+    }
+  }
+  // An aim that needs another first operand is of no use here.
+  for (int tries = 0; tries < 4; ++tries) {
+    Input aimed = input;
+    aim(op, domains, random, aimed);
+    if (aimed[0] == input[0]) {
+      input = aimed;
+      return;
+    }
+  }
+}
+
 void drawSamples(const Op &op, const std::vector<Domain> &domains, uint64_t seed, uint64_t first,
                  std::span<Input> inputs) {
-  const bool coupled = op.trait == Op::Trait::Power || op.trait == Op::Trait::Product || op.trait == Op::Trait::Bounds;
+  const bool coupled = isCoupled(op);
   // Rounds take turns. One visits every binade of the first operand, and comes first; the others stay near 1.
   const uint64_t roundSize = domains[0].binades().size();
   while (!inputs.empty()) {

@@ -27,10 +27,9 @@ uint64_t pieceSizeOf(const Group &group, bool isInBlocks) {
     return searchPieceSize(group.inputs);
   if (group.coverage.kind == InputKind::File)
     return std::clamp(group.inputs.size() / 8, usual / 4, 8 * usual);
-  if (group.coverage.kind != InputKind::Sampled)
-    return isInBlocks ? 4 * usual : usual;
-  // To find its repeats, a piece draws all the samples before it again, and holds its own in memory.
-  return std::clamp(group.inputs.size() / 8, usual, 8 * usual);
+  // The parent merges a whole profile for each piece, and must keep up with many workers.
+  const bool isLong = group.inputs.hasDistinctSamples() && group.inputs.size() > 256 * usual;
+  return isInBlocks || isLong ? 4 * usual : usual;
 }
 
 Compiled codeFor(const Group &group, int place, Workspace &workspace) {

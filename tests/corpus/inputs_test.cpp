@@ -1,5 +1,6 @@
 #include "core/error.h"
 #include "core/text.h"
+#include "corpus/distinct_samples.h"
 #include "corpus/input_set.h"
 #include "corpus/repeats.h"
 #include "oracles/reference/reference.h"
@@ -76,6 +77,54 @@ TEST(Samples, MarkTheirRepeatsAlikeInAnyPieces) {
   }
   EXPECT_EQ(inPieces, repeats);
   EXPECT_LT(seen.size(), repeats.size());
+}
+
+std::vector<Input> distinctSamplesOf(const char *op, const char *type, uint64_t wanted, const char *range = nullptr) {
+  const InputRequest request{.ranges =
+                                 std::vector<std::string>(range != nullptr ? 1 : 0, range != nullptr ? range : "")};
+  const InputSet set(findOp(op), findFormat(type), request);
+  const DistinctSamples samples(findOp(op), set.domains(), 1, wanted);
+  std::vector<Input> inputs(samples.size());
+  for (size_t done = 0; done < inputs.size(); done += 1001)
+    samples.draw(done, std::span(inputs).subspan(done, std::min<size_t>(1001, inputs.size() - done)));
+  for (const Input &input : inputs)
+    EXPECT_TRUE(std::ranges::equal(set.domains(), std::span(input).first(set.domains().size()), &Domain::contains));
+  EXPECT_EQ(std::set(inputs.begin(), inputs.end()).size(), inputs.size()) << op << " " << type;
+  return inputs;
+}
+
+TEST(DistinctSamples, AreAsManyAsWereWantedOrElseEveryInput) {
+  for (const char *op : {"exp", "powf", "fma", "fpowi"})
+    for (const char *type : {"f32", "f64"})
+      EXPECT_EQ(distinctSamplesOf(op, type, 50001).size(), 50001U);
+  EXPECT_EQ(distinctSamplesOf("exp", "f16", 1 << 20).size(), 65536U);
+  EXPECT_EQ(distinctSamplesOf("exp", "f32", 1 << 20, "0.999:1.001").size(), 25167U);
+  EXPECT_EQ(distinctSamplesOf("ipowi", "i8", 1 << 20).size(), 65536U);
+  EXPECT_EQ(distinctSamplesOf("powf", "f8E5M2", 60000).size(), 60000U);
+  EXPECT_EQ(distinctSamplesOf("fma", "f8E5M2", 1 << 20, "1:1.25").size(), 2 * 65536U);
+}
+
+TEST(DistinctSamples, VisitEveryBinadeAndAimTheOtherOperands) {
+  std::set<Bits> binades;
+  size_t cancelling = 0;
+  const Format &type = findFormat("f32");
+  for (const Input &input : distinctSamplesOf("fma", "f32", 100000)) {
+    binades.insert(input[0] >> 23);
+    const double product = type.toDouble(input[0]) * type.toDouble(input[1]);
+    cancelling += std::abs(product + type.toDouble(input[2])) < std::abs(product) * 0x1p-20 ? 1 : 0;
+  }
+  EXPECT_EQ(binades.size(), 512U);
+  EXPECT_GT(cancelling, 15000U);
+}
+
+TEST(Samples, OfALargeSetRepeatOnlyEdgeCases) {
+  const InputSet set(findOp("exp"), findFormat("f32"), {.samples = 1 << 25, .ranges = {"1:1.01"}});
+  ASSERT_TRUE(set.hasDistinctSamples());
+  std::vector<Input> samples(set.size() - set.listedCount());
+  set.fill(set.listedCount(), samples);
+  RepeatFinder finder(set, set.listedCount(), set.size());
+  EXPECT_EQ(samples.size(), set.spaceSize());
+  EXPECT_EQ(std::ranges::count(finder.mark(samples), 1), set.listedCount());
 }
 
 TEST(Exhaustive, IncludesBothEndsOfARange) {
