@@ -125,15 +125,11 @@ HWY_INLINE Real exponentOf(Real value) {
 
 /// `places` holds integers, from 0 to the end of the table.
 template <size_t Size> HWY_INLINE Pair lookUp(const std::array<Split, Size> &table, Real places) {
-  std::array<double, hn::MaxLanes(Tag())> heads{};
-  std::array<double, hn::MaxLanes(Tag())> tails{};
-  hn::StoreU(places, Tag(), heads.data());
-  for (size_t lane = 0; lane < heads.size(); ++lane) {
-    const Split entry = table[static_cast<int>(heads[lane])];
-    heads[lane] = entry.head;
-    tails[lane] = entry.tail;
-  }
-  return {hn::LoadU(Tag(), heads.data()), hn::LoadU(Tag(), tails.data())};
+  const hn::RebindToSigned<Tag> integers;
+  // The low bits of this sum count doubles.
+  const Real shifted = places + places + real(0x1p52);
+  const auto indices = hn::BitCast(integers, shifted) - hn::BitCast(integers, real(0x1p52));
+  return {hn::GatherIndex(Tag(), &table[0].head, indices), hn::GatherIndex(Tag(), &table[0].tail, indices)};
 }
 
 } // namespace ulpscope::precise::HWY_NAMESPACE

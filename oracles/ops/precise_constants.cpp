@@ -57,6 +57,10 @@ PreciseConstants makeConstants() {
     BigFloat angle = applied(mpfr_atan, static_cast<double>(k) / 4);
     return takeSplit(angle);
   });
+  fill(constants.logarithms, [](size_t k) {
+    BigFloat value = applied(mpfr_log, static_cast<double>(std::max<size_t>(k, 1)) / PreciseConstants::logStepsInOne);
+    return takeSplit(value);
+  });
   fill(constants.exponential, [](size_t k) { return quotient(1, factorial(k + 1)); });
   fill(constants.hyperbolicArctangent, [](size_t k) { return quotient(1, odd(k)); });
   fill(constants.arctangent, [](size_t k) { return quotient(alternating(k), odd(k)); });

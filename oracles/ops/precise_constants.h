@@ -23,11 +23,15 @@ struct PreciseConstants {
   /// Of 0, 1/4, 1/2, 3/4 and 1.
   std::array<Split, 5> arctangents;
 
+  /// Of each multiple of 1 / `logStepsInOne` below 1.5. That of zero is not used.
+  static constexpr size_t logStepsInOne = 64;
+  std::array<Split, logStepsInOne * 3 / 2> logarithms;
+
   // Coefficients, lowest first.
   /// (e^x - 1) / x, for |x| <= 0.35.
   std::array<Split, 20> exponential;
-  /// atanh(x) / x in x², for |x| <= 0.172.
-  std::array<Split, 19> hyperbolicArctangent;
+  /// atanh(x) / x in x², for |x| <= 0.0056.
+  std::array<Split, 7> hyperbolicArctangent;
   /// atan(x) / x in x², for |x| <= 1/8.
   std::array<Split, 15> arctangent;
   /// sin(x) / x and cos(x) in x², for |x| <= 0.79.

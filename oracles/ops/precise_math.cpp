@@ -94,13 +94,20 @@ HWY_INLINE Pair hyperbolicNearTop(Constants constants, Real size, Real sign, Pai
   return choose(near.isInRange, near.result(largeExponential(constants, near.value, 1), sign), otherwise);
 }
 
-/// Near 1, only `minusOne` has all of its bits.
-inline Pair logarithm(Constants constants, Pair x, Pair minusOne) {
+/// Of x · 2^doublings. Near 1, only `minusOne` has all of its bits.
+HWY_INLINE Pair logarithm(Constants constants, Pair x, Pair minusOne, Real doublings = real(0)) {
   const Real exponent = exponentOf(x.head * real(std::numbers::sqrt2));
   const Pair fraction = scaledBy(x, twoToThe(hn::Neg(exponent)));
-  const Pair ratio = choose(hn::Eq(exponent, real(0)), minusOne, fraction - pair(1)) / (fraction + pair(1));
-  const Pair ofFraction = ratio * polynomial(ratio * ratio, constants.hyperbolicArctangent, 8);
-  return (pair(constants.ln2) * pair(exponent)) + scaledBy(ofFraction, real(2));
+  constexpr double steps = PreciseConstants::logStepsInOne;
+  // A lane that holds no number takes the place of 1.
+  const Real place =
+      hn::IfThenElse(isBetween(fraction.head, 0.7, 1.42), nearestInteger(fraction.head * real(steps)), real(steps));
+  const Pair node = pair(place * real(1 / steps));
+  const Mask isNearOne = hn::And(hn::Eq(exponent, real(0)), hn::Eq(place, real(steps)));
+  const Pair ratio = choose(isNearOne, minusOne, fraction - node) / (fraction + node);
+  const Pair ofRest = ratio * polynomial(ratio * ratio, constants.hyperbolicArctangent, 3);
+  const Pair ofNode = (pair(constants.ln2) * pair(exponent + doublings)) + lookUp(constants.logarithms, place);
+  return ofNode + scaledBy(ofRest, real(2));
 }
 HWY_INLINE Pair logarithm(Constants constants, Real x) { return logarithm(constants, pair(x), exactSum(x, real(-1))); }
 HWY_INLINE Pair logOfOnePlus(Constants constants, Pair x) { return logarithm(constants, pair(1) + x, x); }
@@ -246,7 +253,7 @@ HWY_INLINE Rescaled rescaled(Real x) {
 
 inline Pair logLanes(Constants constants, Real x, Real /*y*/) {
   const auto [number, exponent] = rescaled(x);
-  const Pair value = logarithm(constants, number.value) + (pair(constants.ln2) * pair(exponent));
+  const Pair value = logarithm(constants, pair(number.value), exactSum(number.value, real(-1)), exponent);
   return invalidWhere(hn::Lt(x, real(0)), number.result(value));
 }
 
@@ -405,11 +412,34 @@ inline Pair powLanes(Constants constants, Real x, Real y) {
                       power.result(size.result(saturating(exponent.head, sign, value))));
 }
 
+/// A function is one long chain of steps, so the compiler is given several to interleave. Returns how many operands it
+/// has taken.
+template <auto Function>
+HWY_FLATTEN size_t mapInterleaved(Constants constants, const double *x, double *heads, double *tails, size_t count) {
+  constexpr size_t lanes = hn::MaxLanes(Tag());
+  const auto valueAt = [&](size_t i) HWY_ATTR { return Function(constants, hn::LoadU(Tag(), x + i), real(0)); };
+  size_t done = 0;
+  while (done + (4 * lanes) <= count) {
+    const std::array results{valueAt(done), valueAt(done + lanes), valueAt(done + (2 * lanes)),
+                             valueAt(done + (3 * lanes))};
+    for (const Pair &result : results) {
+      hn::StoreU(result.head, Tag(), heads + done);
+      hn::StoreU(result.tail, Tag(), tails + done);
+      done += lanes;
+    }
+  }
+  return done;
+}
+
 template <Pair (*Function)(Constants, Real, Real)>
 void map(const double *x, const double *y, double *heads, double *tails, size_t count) {
   constexpr size_t lanes = hn::MaxLanes(Tag());
   Constants constants = preciseConstants();
-  for (size_t done = 0; done + lanes <= count; done += lanes) {
+  size_t done = 0;
+  // The others are too long to be compiled four times.
+  if constexpr (Function == logLanes || Function == expLanes)
+    done = mapInterleaved<Function>(constants, x, heads, tails, count);
+  for (; done + lanes <= count; done += lanes) {
     const Pair result = Function(constants, hn::LoadU(Tag(), x + done), hn::LoadU(Tag(), y + done));
     hn::StoreU(result.head, Tag(), heads + done);
     hn::StoreU(result.tail, Tag(), tails + done);
