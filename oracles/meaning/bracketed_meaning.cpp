@@ -1,10 +1,12 @@
 #include "oracles/meaning/bracketed_meaning.h"
 
 #include "oracles/meaning/expansion.h"
+#include "oracles/meaning/scaled_program.h"
 #include "oracles/meaning/walker.h"
 #include "oracles/ops/bracket_functions.h"
 
 #include <cstring>
+#include <utility>
 
 namespace ulpscope {
 namespace {
@@ -19,17 +21,12 @@ Bracket bracketOf(const Step &constant) {
 
 /// The kind of value: a slice of brackets.
 struct BracketSlices {
-  using Value = BracketedValue;
+  using Value = Brackets;
   using X = const StepOn<Value> &;
 
-  Value argument(X x) const { return {slices::exactly(arguments[x.step().argument], count)}; }
+  Value argument(X x) const { return arguments[x.step().argument]; }
 
-  Value constant(X x) const {
-    Brackets all = repeated(bracketOf(x.step()), sliceSize);
-    all.count = count;
-    return {all};
-  }
-
+  Value constant(X x) const { return repeated(bracketOf(x.step()), count); }
   static Value copy(X x) { return x[0]; }
 
   Value compare(X x) const {
@@ -37,10 +34,10 @@ struct BracketSlices {
       return unknown();
     const Predicate predicate = x.step().predicate;
     const auto truth = [&](int order) { return booleanFormat().toDouble(holds(predicate, order) ? 1 : 0); };
-    return {slices::compare(x[0].value - x[1].value, {truth(-1), truth(0), truth(1)})};
+    return slices::compare(x[0] - x[1], {truth(-1), truth(0), truth(1)});
   }
 
-  static Value select(X x) { return {slices::selectIfKnown(x[0].value, x[1].value, x[2].value)}; }
+  static Value select(X x) { return slices::selectIfKnown(x[0], x[1], x[2]); }
 
   Value operate(X x) const {
     const Op &op = *x.step().op;
@@ -52,9 +49,9 @@ struct BracketSlices {
     return op.brackets != nullptr ? op.brackets(op, operands) : brackets::fromBatch(op, operands);
   }
 
-  Value unknown() const { return {repeated({}, count)}; }
+  Value unknown() const { return repeated({}, count); }
 
-  const OperandSlices &arguments;
+  std::span<const Brackets> arguments;
   size_t count;
 };
 
@@ -63,37 +60,93 @@ public:
   explicit Walker(Program program) : program(std::move(program)) {}
 
   static bool serves(const Program &program, const Signature &signature) {
-    // Each step holds a slice, in every copy of the op.
-    constexpr size_t mostSteps = 1024;
-    return signature.result->isFloat() && signature.isNarrow() && program.size() <= mostSteps;
+    return signature.result->isFloat() && signature.isNarrow() && program.size() <= mostBracketedSteps;
   }
 
   /// Gives the value of each step.
-  const std::vector<BracketedValue> &run(const OperandSlices &arguments, size_t count) {
-    // A constant fills a whole slice, and is kept from one to the next.
-    for (BracketedValue &value : values)
-      value.value.count = count;
+  const std::vector<Brackets> &run(std::span<const Brackets> arguments) {
+    const size_t count = arguments[0].count;
+    // Constants are kept from one run to the next.
+    if (count > filled) {
+      values.clear();
+      filled = count;
+    }
+    for (Brackets &value : values)
+      value.count = count;
     BracketSlices kind{arguments, count};
     walk(program, kind, values);
     return values;
   }
 
+  const std::vector<Brackets> &run(std::span<const Slice<double>> arguments, size_t count) {
+    exactArguments.clear();
+    for (const Slice<double> &argument : arguments)
+      exactArguments.push_back(slices::exactly(argument, count));
+    return run(exactArguments);
+  }
+
   /// The same, but it runs only if the arguments are not those that it had last.
-  const std::vector<BracketedValue> &runOnce(const OperandSlices &arguments, size_t arity, size_t count) {
+  const std::vector<Brackets> &runOnce(std::span<const Slice<double>> arguments, size_t count) {
     const auto isSame = [&](const Slice<double> &a, const Slice<double> &b) {
       return std::memcmp(a.data(), b.data(), count * sizeof(double)) == 0;
     };
-    const std::span given = std::span(arguments).first(arity);
-    if (!values.empty() && values[0].value.count == count && std::ranges::equal(given, latest, isSame))
+    if (!values.empty() && values[0].count == count && std::ranges::equal(arguments, latest, isSame))
       return values;
-    latest.assign(given.begin(), given.end());
+    latest.assign(arguments.begin(), arguments.end());
     return run(arguments, count);
   }
 
 private:
   Program program;
-  std::vector<BracketedValue> values;
+  std::vector<Brackets> values;
+  size_t filled = 0;
+  std::vector<Brackets> exactArguments;
   std::vector<Slice<double>> latest;
+};
+
+/// It tries the program as it is, and then in its scaled form where that has given nothing.
+class Estimator {
+public:
+  Estimator(const Program &program, size_t arity) : program(program), arity(arity), plain(program) {}
+
+  void operator()(const OperandSlices &arguments, size_t count, Estimates &out) {
+    slices::estimatesOf(plain.run(std::span(arguments).first(arity), count).back(), out);
+    open.clear();
+    for (size_t i = 0; i < count; ++i)
+      if (std::isnan(out.low[i]) && std::isfinite(arguments[0][i]) && arguments[0][i] != 0)
+        open.push_back(i);
+    if (!open.empty() && hasScaledForm())
+      tryScaled(arguments, out);
+  }
+
+private:
+  bool hasScaledForm() {
+    if (!program.empty())
+      if (Program form = scaledProgram(std::exchange(program, {})); !form.empty() && form.size() <= mostBracketedSteps)
+        scaled.emplace(std::move(form));
+    return scaled.has_value();
+  }
+
+  void tryScaled(const OperandSlices &arguments, Estimates &out) {
+    gathered.resize(arity);
+    for (size_t operand = 0; operand < arity; ++operand)
+      for (size_t i = 0; i < open.size(); ++i)
+        gathered[operand][i] = arguments[operand][open[i]];
+    Estimates estimates;
+    slices::estimatesOf(scaled.value().run(gathered, open.size()).back(), estimates);
+    for (size_t i = 0; i < open.size(); ++i)
+      // The sign of an exact zero may depend on the form.
+      if (estimates.head[i] != 0)
+        out.set(open[i], estimates.at(i));
+  }
+
+  /// Until its scaled form has been made.
+  Program program;
+  size_t arity;
+  Walker plain;
+  std::optional<Walker> scaled;
+  std::vector<size_t> open;
+  std::vector<Slice<double>> gathered;
 };
 
 } // namespace
@@ -101,9 +154,13 @@ private:
 decltype(Op::estimate) bracketedMeaning(const Program &program, const Signature &signature) {
   if (!Walker::serves(program, signature))
     return {};
-  return [walker = Walker(program)](const OperandSlices &arguments, size_t count, Estimates &out) mutable {
-    slices::estimatesOf(walker.run(arguments, count).back().value, out);
-  };
+  return Estimator(program, signature.arity());
+}
+
+BracketFunction overBrackets(const Program &program) {
+  if (program.empty() || program.size() > 4 * mostBracketedSteps)
+    return [](const Brackets &operands) { return repeated({}, operands.count); };
+  return [walker = Walker(program)](const Brackets &operands) mutable { return walker.run({&operands, 1}).back(); };
 }
 
 std::vector<decltype(Op::estimate)> bracketedMeanings(const std::vector<Program> &programs,
@@ -119,15 +176,14 @@ std::vector<decltype(Op::estimate)> bracketedMeanings(const std::vector<Program>
   for (size_t i = 0; i < results.size(); ++i) {
     estimates[i] = [walker, place = results[i], arity = signature.arity()](const OperandSlices &arguments, size_t count,
                                                                            Estimates &out) {
-      slices::estimatesOf(walker->runOnce(arguments, arity, count)[place].value, out);
+      slices::estimatesOf(walker->runOnce(std::span(arguments).first(arity), count)[place], out);
     };
   }
   return estimates;
 }
 
-BracketedValue bracketsOfStep(const Program &alone, const std::vector<BracketedValue> &operands) {
-  static const OperandSlices none{};
-  BracketSlices kind{none, operands[0].value.count};
+Brackets bracketsOfStep(const Program &alone, const std::vector<Brackets> &operands) {
+  BracketSlices kind{{}, operands[0].count};
   return valueOfStep(kind, {alone, operands, operands.size()});
 }
 

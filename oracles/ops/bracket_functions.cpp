@@ -1,6 +1,7 @@
 #include "oracles/ops/bracket_functions.h"
 
 #include "oracles/ops/batch_math.h"
+#include <numbers>
 #include <ranges>
 
 namespace ulpscope::brackets {
@@ -9,9 +10,6 @@ namespace {
 /// e^400 is beyond the range of a bracket, and e^-400 and erfc(20) are below it.
 constexpr double saturatedExponent = 400;
 constexpr double saturatedErfc = 20;
-/// Beside e^300, a positive value under 2^200 changes the logarithm by less than 2^-200.
-constexpr double hugeExponent = 300;
-constexpr Bracket negligible{0, 0, 0x1p-200};
 
 using X = const BracketOperands &;
 
@@ -28,6 +26,14 @@ struct Hull {
     Slice<double> atMost;
     apply(function, most, reach, atMost);
     return slices::between(atLeast, atMost, batchError, count);
+  }
+
+  /// For a function that keeps a zero as it is.
+  Brackets mappedThroughZero(BatchFunction function) const {
+    Brackets values = mapped(function);
+    for (size_t i = 0; i < count; ++i)
+      values.set(i, choose((least[i] == 0) & (most[i] == 0), {least[i]}, values.at(i)));
+    return values;
   }
 
   /// `inside` where all of a bracket is between these, and `outside` elsewhere. One that no place needs is not called.
@@ -75,7 +81,7 @@ template <typename Shortfall> Brackets levellingOff(const Brackets &x, BatchFunc
 Brackets expOf(const Brackets &x) {
   const Hull hull(x);
   return hull.split(
-      -0.5, 0.5, [&] { return oneLike(x) + hull.mapped(batch::expm1); },
+      -0.5, 0.5, [&] { return oneLike(x) + hull.mappedThroughZero(batch::expm1); },
       [&] { return hull.mapped(batch::exp, saturatedExponent); });
 }
 
@@ -113,28 +119,30 @@ Brackets cosineNearZero(const Brackets &x) {
   return oneLike(x) - (sine * (sine + sine));
 }
 
+/// A logarithm with all the bits of log 2, where the operand is near `two`, which gives that. Elsewhere, `otherwise`.
+template <typename Otherwise>
+Brackets logarithmNearTwo(const Brackets &x, const Hull &hull, double two, Otherwise otherwise) {
+  constexpr double reach = 0x1p-20;
+  constexpr Bracket ln2{std::numbers::ln2, 0x1.abc9e3b39803ep-56, 0x1.abc9e3b398040p-56};
+  const auto nearTwo = [&] {
+    return repeated(ln2, x.count) + Hull(halved(x - repeated({two}, x.count))).mappedThroughZero(batch::log1p);
+  };
+  return hull.split(two - reach, two + reach, nearTwo, otherwise);
+}
+
 /// A bound on the relative error of either end. NaN unless that is small.
 double spreadOf(double least, double most) {
   const double spread = (most - least) / std::min(std::abs(least), std::abs(most));
   return spread < 0x1p-20 ? spread : NAN;
 }
 
-/// `computed`, but the known logarithm where there is one.
-Brackets preferringLogarithm(const BracketedValue &operand, const Bracket &addend, const Brackets &computed) {
-  if (!operand.logarithm)
-    return computed;
-  const Brackets known = *operand.logarithm + repeated(addend, computed.count);
-  return bracketsBy(computed.count,
-                    [&](size_t i) { return choose(known.at(i).isKnown(), known.at(i), computed.at(i)); });
-}
-
 /// Equal operands may be zeros of either sign, which are left to MPFR.
-BracketedValue extreme(int wanted, X x) {
-  const Brackets gap = x[0]->value - x[1]->value;
-  return {bracketsBy(gap.count, [&](size_t i) {
+Brackets extreme(int wanted, X x) {
+  const Brackets gap = *x[0] - *x[1];
+  return bracketsBy(gap.count, [&](size_t i) {
     const double side = gap.at(i).side();
-    return choose(side == 0, {}, choose(side == wanted, x[0]->value.at(i), x[1]->value.at(i)));
-  })};
+    return choose(side == 0, {}, choose(side == wanted, x[0]->at(i), x[1]->at(i)));
+  });
 }
 
 /// From the row's batch function at both ends of a bracket, whose op is as monotonic as it declares.
@@ -155,131 +163,117 @@ Bracket fromEnds(const Op &op, const Bracket &operand, double atLeast, double at
 
 } // namespace
 
-BracketedValue exp(const Op & /*op*/, X x) {
-  const Brackets &exponent = x[0]->value;
-  const auto isHuge = [&](size_t i) { return exponent.head[i] + exponent.low[i] > hugeExponent; };
-  BracketedValue result{expOf(exponent)};
-  if (std::ranges::any_of(std::views::iota(size_t{0}, exponent.count), isHuge))
-    result.logarithm = std::make_shared<Brackets>(
-        bracketsBy(exponent.count, [&](size_t i) { return choose(isHuge(i), exponent.at(i), {}); }));
-  return result;
-}
+Brackets exp(const Op & /*op*/, X x) { return expOf(*x[0]); }
 
 /// SLEEF's overflows near the largest double, which is beyond the range of a bracket.
-BracketedValue log1p(const Op & /*op*/, X x) {
-  return {preferringLogarithm(*x[0], negligible, Hull(x[0]->value).mapped(batch::log1p))};
+Brackets log1p(const Op & /*op*/, X x) {
+  const Hull hull(*x[0]);
+  return logarithmNearTwo(*x[0], hull, 1, [&] { return hull.mapped(batch::log1p); });
 }
 
-BracketedValue log(const Op & /*op*/, X x) {
-  const Brackets &value = x[0]->value;
+Brackets log(const Op & /*op*/, X x) {
+  const Brackets &value = *x[0];
   const Hull hull(value);
-  const auto nearOne = [&] { return Hull(value - oneLike(value)).mapped(batch::log1p); };
-  return {preferringLogarithm(*x[0], {0}, hull.split(0.5, 1.5, nearOne, [&] { return hull.mapped(batch::log); }))};
+  const auto nearOne = [&] { return Hull(value - oneLike(value)).mappedThroughZero(batch::log1p); };
+  const auto plainly = [&] { return hull.mapped(batch::log); };
+  return hull.split(0.5, 1.5, nearOne, [&] { return logarithmNearTwo(value, hull, 2, plainly); });
 }
 
-BracketedValue sum(const Op & /*op*/, X x) {
-  BracketedValue result{x[0]->value + x[1]->value};
-  const size_t huge = x[0]->logarithm ? 0 : 1;
-  if (x[huge]->logarithm) {
-    const size_t count = result.value.count;
-    const Brackets growth =
-        Hull(x[1 - huge]->value)
-            .split(0, 0x1p200, [&] { return repeated(negligible, count); }, [&] { return repeated({}, count); });
-    result.logarithm = std::make_shared<Brackets>(*x[huge]->logarithm + growth);
-  }
-  return result;
-}
+Brackets sum(const Op & /*op*/, X x) { return *x[0] + *x[1]; }
 
-BracketedValue magnitude(const Op & /*op*/, X x) { return {slices::magnitude(x[0]->value)}; }
+Brackets magnitude(const Op & /*op*/, X x) { return slices::magnitude(*x[0]); }
 
-BracketedValue fromBatch(const Op &op, X x) {
-  const Brackets &first = x[0]->value;
-  const Brackets &last = x[op.arity - 1]->value;
+Brackets fromBatch(const Op &op, X x) {
+  const Brackets &first = *x[0];
+  const Brackets &last = *x[op.arity - 1];
   Hull ends(first);
   for (Slice<double> *end : {&ends.least, &ends.most})
     op.batch(end->data(), last.head.data(), end->data(), first.count);
-  return {bracketsBy(first.count, [&](size_t i) {
+  return bracketsBy(first.count, [&](size_t i) {
     const bool takesOther = op.arity == 1 || (last.at(i).isExact() && std::abs(last.head[i]) > 0);
     return takesOther ? fromEnds(op, first.at(i), ends.least[i], ends.most[i]) : Bracket();
-  })};
+  });
 }
 
 /// A small whole power keeps all that a product does.
-BracketedValue power(const Op &op, X x) {
-  const Brackets &base = x[0]->value;
-  const Hull exponent(x[1]->value);
+Brackets power(const Op &op, X x) {
+  const Brackets &base = *x[0];
+  const Hull exponent(*x[1]);
   const auto isAlways = [&](double whole) {
     const auto isIt = [&](size_t i) { return exponent.least[i] == whole && exponent.most[i] == whole; };
     return std::ranges::all_of(std::views::iota(size_t{0}, base.count), isIt);
   };
+  if (isAlways(0))
+    return bracketsBy(base.count, [&](size_t i) { return choose(base.at(i).isKnown(), {1}, {}); });
+  if (isAlways(1))
+    return base;
   if (isAlways(2))
-    return {base * base};
-  return isAlways(3) ? BracketedValue{base * base * base} : fromBatch(op, x);
+    return base * base;
+  return isAlways(3) ? base * base * base : fromBatch(op, x);
 }
 
 /// A value that has a bracket is finite.
-BracketedValue classification(const Op &op, X x) {
+Brackets classification(const Op &op, X x) {
   const Format &wide = findFormat("f64");
   const Bracket ofFinite{booleanFormat().toDouble(op.discrete(op.signature(wide), {wide.nearest(1.0)}))};
-  return {bracketsBy(x[0]->value.count, [&](size_t i) { return choose(x[0]->value.at(i).isKnown(), ofFinite, {}); })};
+  return bracketsBy(x[0]->count, [&](size_t i) { return choose(x[0]->at(i).isKnown(), ofFinite, {}); });
 }
 
-BracketedValue sqrt(const Op & /*op*/, X x) {
-  const Brackets &value = x[0]->value;
+Brackets sqrt(const Op & /*op*/, X x) {
+  const Brackets &value = *x[0];
   const Brackets root = Hull(value).mapped(batch::sqrt);
   const Brackets one = oneLike(value);
-  return {Hull(value).split(
-      1 - 0x1p-10, 1 + 0x1p-10, [&] { return one + ((value - one) / (root + one)); }, [&] { return root; })};
+  return Hull(value).split(
+      1 - 0x1p-10, 1 + 0x1p-10, [&] { return one + ((value - one) / (root + one)); }, [&] { return root; });
 }
 
-BracketedValue sin(const Op &op, X x) {
-  const Hull hull(x[0]->value);
+Brackets sin(const Op &op, X x) {
+  const Hull hull(*x[0]);
   const auto isExact = [&](size_t i) { return !(hull.least[i] < hull.most[i]); };
   if (std::ranges::all_of(std::views::iota(size_t{0}, hull.count), isExact))
-    return {hull.mapped(batch::sin)};
-  return {hull.split(-0.5, 0.5, [&] { return hull.mapped(batch::sin); }, [&] { return fromBatch(op, x).value; })};
+    return hull.mapped(batch::sin);
+  return hull.split(-0.5, 0.5, [&] { return hull.mapped(batch::sin); }, [&] { return fromBatch(op, x); });
 }
 
-BracketedValue cos(const Op &op, X x) {
-  const Brackets &value = x[0]->value;
-  return {Hull(value).split(
-      -0x1p-10, 0x1p-10, [&] { return cosineNearZero(value); }, [&] { return fromBatch(op, x).value; })};
+Brackets cos(const Op &op, X x) {
+  const Brackets &value = *x[0];
+  return Hull(value).split(-0x1p-10, 0x1p-10, [&] { return cosineNearZero(value); }, [&] { return fromBatch(op, x); });
 }
 
-BracketedValue sinh(const Op & /*op*/, X x) { return {Hull(x[0]->value).mapped(batch::sinh, saturatedExponent)}; }
+Brackets sinh(const Op & /*op*/, X x) { return Hull(*x[0]).mapped(batch::sinh, saturatedExponent); }
 
 /// 1 + 2·sinh²(x/2).
-BracketedValue cosh(const Op & /*op*/, X x) {
-  const Brackets half = Hull(halved(x[0]->value)).mapped(batch::sinh, saturatedExponent);
-  return {oneLike(half) + (half * (half + half))};
+Brackets cosh(const Op & /*op*/, X x) {
+  const Brackets half = Hull(halved(*x[0])).mapped(batch::sinh, saturatedExponent);
+  return oneLike(half) + (half * (half + half));
 }
 
-BracketedValue asinh(const Op & /*op*/, X x) { return {Hull(x[0]->value).mapped(batch::asinh)}; }
+Brackets asinh(const Op & /*op*/, X x) { return Hull(*x[0]).mapped(batch::asinh); }
 
 /// A relative change of δ in either operand turns the angle θ by at most δ·|sin θ·cos θ|, which is under δ·|θ|.
-BracketedValue atan2(const Op & /*op*/, X x) {
-  const Hull rise(x[0]->value);
-  const Hull run(x[1]->value);
+Brackets atan2(const Op & /*op*/, X x) {
+  const Hull rise(*x[0]);
+  const Hull run(*x[1]);
   Slice<double> angles;
   batch::atan2(rise.least.data(), run.least.data(), angles.data(), rise.count);
-  return {bracketsBy(rise.count, [&](size_t i) {
+  return bracketsBy(rise.count, [&](size_t i) {
     const double spread = spreadOf(rise.least[i], rise.most[i]) + spreadOf(run.least[i], run.most[i]);
     const Bracket angle = Bracket::between(angles[i], angles[i], batchError + (spread * (1 + 0x1p-10)));
     return choose(std::isnan(spread), {}, angle);
-  })};
+  });
 }
 
-BracketedValue difference(const Op & /*op*/, X x) { return {x[0]->value - x[1]->value}; }
-BracketedValue product(const Op & /*op*/, X x) { return {x[0]->value * x[1]->value}; }
-BracketedValue quotient(const Op & /*op*/, X x) { return {x[0]->value / x[1]->value}; }
-BracketedValue fma(const Op & /*op*/, X x) { return {(x[0]->value * x[1]->value) + x[2]->value}; }
-BracketedValue negation(const Op & /*op*/, X x) { return {negated(x[0]->value)}; }
-BracketedValue same(const Op & /*op*/, X x) { return *x[0]; }
-BracketedValue larger(const Op & /*op*/, X x) { return extreme(1, x); }
-BracketedValue smaller(const Op & /*op*/, X x) { return extreme(-1, x); }
-BracketedValue expm1(const Op & /*op*/, X x) { return {expm1Of(x[0]->value)}; }
-BracketedValue erf(const Op & /*op*/, X x) { return {erfOf(x[0]->value)}; }
-BracketedValue erfc(const Op & /*op*/, X x) { return {erfcOf(x[0]->value)}; }
-BracketedValue tanh(const Op & /*op*/, X x) { return {tanhOf(x[0]->value)}; }
+Brackets difference(const Op & /*op*/, X x) { return *x[0] - *x[1]; }
+Brackets product(const Op & /*op*/, X x) { return *x[0] * *x[1]; }
+Brackets quotient(const Op & /*op*/, X x) { return *x[0] / *x[1]; }
+Brackets fma(const Op & /*op*/, X x) { return (*x[0] * *x[1]) + *x[2]; }
+Brackets negation(const Op & /*op*/, X x) { return negated(*x[0]); }
+Brackets same(const Op & /*op*/, X x) { return *x[0]; }
+Brackets larger(const Op & /*op*/, X x) { return extreme(1, x); }
+Brackets smaller(const Op & /*op*/, X x) { return extreme(-1, x); }
+Brackets expm1(const Op & /*op*/, X x) { return expm1Of(*x[0]); }
+Brackets erf(const Op & /*op*/, X x) { return erfOf(*x[0]); }
+Brackets erfc(const Op & /*op*/, X x) { return erfcOf(*x[0]); }
+Brackets tanh(const Op & /*op*/, X x) { return tanhOf(*x[0]); }
 
 } // namespace ulpscope::brackets

@@ -3,20 +3,12 @@
 
 #include "oracles/ops/bracket_loops.h"
 #include "oracles/ops/ops.h"
-#include <memory>
 
 namespace ulpscope {
 
-/// A step's values.
-struct BracketedValue {
-  Brackets value;
-  /// Where they came of `exp` and are too large for a bracket: their logarithms. Null if there are none such.
-  std::shared_ptr<const Brackets> logarithm;
-};
-
 namespace brackets {
 
-using Function = BracketedValue(const Op &op, const BracketOperands &x);
+using Function = Brackets(const Op &op, const BracketOperands &x);
 
 Function sum, difference, product, quotient, fma, negation, magnitude, same, larger, smaller;
 Function exp, expm1, log, log1p, erf, erfc, tanh, power, classification;

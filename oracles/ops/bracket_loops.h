@@ -7,6 +7,19 @@ namespace ulpscope {
 
 struct Brackets : SlicesOf<Bracket> {
   explicit Brackets(size_t count) : count(count) {}
+  Brackets(const Brackets &other) : count(other.count) { *this = other; }
+  ~Brackets() = default;
+
+  /// Only the places in use, which may be very few.
+  Brackets &operator=(const Brackets &other) {
+    if (this == &other)
+      return *this;
+    count = other.count;
+    std::copy_n(other.head.begin(), count, head.begin());
+    std::copy_n(other.low.begin(), count, low.begin());
+    std::copy_n(other.high.begin(), count, high.begin());
+    return *this;
+  }
 
   size_t count;
 };

@@ -48,7 +48,8 @@ std::vector<Op> activations() {
      .derivatives = {slopeOfGate(fmt::format(
          "sigmoid(-{0}) * (sqrt(8 / pi) * (abs(x) + 0.134145 * abs(x)**3) * sigmoid({0}) - 1)", twiceInner))},
      .hardPlaces = {-0.7524614220710163}},
-    {.name = "mish", .definition = "x * tanh(softplus(x))", .formula = gated("tanh(softplus(x))"),
+    {.name = "mish", .definition = "x * tanh(softplus(x))", 
+     .formula = gated("where(abs(x) < 1, 1 - 2 / (exp(x) * (exp(x) + 2) + 2), tanh(softplus(x)))"),
      .derivatives = {"where(isinf(x), x > 0, where(x < 1,"
                      " exp(x) * (4 * x + 4 + exp(x) * (4 * x + 6 + exp(x) * (4 + exp(x)))) / (exp(x) * (exp(x) + 2) + 2)**2,"
                      " 1 + 2 * sigmoid(-2 * softplus(x)) * (2 * x * sigmoid(x) * sigmoid(2 * softplus(x)) - 1)))"},

@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -28,11 +29,12 @@ struct FormSlice {
 /// `count` results from the first two operands, in double precision.
 using BatchFunction = void (*)(const double *x, const double *y, double *out, size_t count);
 
+class Curve;
 struct BallStep;
 struct ComplexFunction;
 struct TailStep;
-struct BracketedValue;
-using BracketOperands = std::array<const BracketedValue *, maxOperands>;
+struct Brackets;
+using BracketOperands = std::array<const Brackets *, maxOperands>;
 
 /// Thrown by `Op::exact` when no precision that it tried made the value certain.
 struct Undecided : std::exception {
@@ -165,6 +167,8 @@ struct Op {
   bool readsEncoding = false;
   /// It can be a step of a program, and no cell's op.
   bool isOnlyAStep = false;
+  /// It marks a place that has no plain answer.
+  bool alwaysThrows = false;
   /// Of an integer op that can wrap: its result if it did not.
   __int128 (*unwrapped)(__int128 a, __int128 b) = nullptr;
 
@@ -181,9 +185,11 @@ struct Op {
   /// A closed form that is far more precise than either, where one holds.
   void (*closedForm)(const FormSlice &slice) = nullptr;
   /// As a step of a program, where `batch` at the ends of a bracket is too wide or does not serve.
-  BracketedValue (*brackets)(const Op &op, const BracketOperands &x) = nullptr;
+  Brackets (*brackets)(const Op &op, const BracketOperands &x) = nullptr;
   /// The fast reference of a kernel's own meaning.
   std::function<void(const OperandSlices &x, size_t count, Estimates &out)> estimate;
+  /// Of a meaning over the reals that has one operand.
+  std::shared_ptr<Curve> curve;
   /// A bound on |f''''| that is monotonic within each binade, for interpolation.
   double (*fourthDerivative)(double x) = nullptr;
   /// The value is never zero, so a fast reference that gives zero has underflowed.

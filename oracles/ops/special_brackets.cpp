@@ -47,16 +47,16 @@ Bracket hullOf(const Bracket &a, const Bracket &b) {
 }
 
 /// `at` is for an exact operand that is not zero. A monotonic op also takes a bracket, by its ends.
-BracketedValue eachOf(const Op &op, X x, Bracket (*at)(double)) {
-  return {bracketsBy(x[0]->value.count, [&](size_t i) {
-    const Bracket operand = x[0]->value.at(i);
+Brackets eachOf(const Op &op, X x, Bracket (*at)(double)) {
+  return bracketsBy(x[0]->count, [&](size_t i) {
+    const Bracket operand = x[0]->at(i);
     const double size = std::min(std::abs(operand.least()), std::abs(operand.most()));
     if (operand.side() == 0 || size == 0 || !std::isfinite(operand.least() - operand.most()))
       return Bracket();
     if (operand.isExact())
       return at(operand.head);
     return op.monotony == Op::Monotony::Unknown ? Bracket() : hullOf(at(operand.least()), at(operand.most()));
-  })};
+  });
 }
 
 /// Exact, and below 2 in size.
@@ -149,26 +149,26 @@ Bracket lgammaAt(double x) { return near(std::lgamma(Long{x})); }
 
 } // namespace
 
-BracketedValue hypot(const Op & /*op*/, X x) {
-  return {bracketsBy(x[0]->value.count, [&](size_t i) {
-    const Bracket a = x[0]->value.at(i);
-    const Bracket b = x[1]->value.at(i);
+Brackets hypot(const Op & /*op*/, X x) {
+  return bracketsBy(x[0]->count, [&](size_t i) {
+    const Bracket a = x[0]->at(i);
+    const Bracket b = x[1]->at(i);
     return a.isExact() && b.isExact() ? near(std::sqrt((Long{a.head} * a.head) + (Long{b.head} * b.head))) : Bracket();
-  })};
+  });
 }
 
-BracketedValue exp10(const Op &op, X x) { return eachOf(op, x, exp10At); }
-BracketedValue sinpi(const Op &op, X x) { return eachOf(op, x, sinpiAt); }
-BracketedValue cospi(const Op &op, X x) { return eachOf(op, x, cospiAt); }
-BracketedValue sinc(const Op &op, X x) { return eachOf(op, x, sincAt); }
-BracketedValue erfinv(const Op &op, X x) { return eachOf(op, x, erfinvAt); }
-BracketedValue erfcinv(const Op &op, X x) { return eachOf(op, x, erfcinvAt); }
-BracketedValue erfcx(const Op &op, X x) { return eachOf(op, x, erfcxAt); }
-BracketedValue lgamma(const Op &op, X x) { return eachOf(op, x, lgammaAt); }
-BracketedValue tgamma(const Op &op, X x) { return eachOf(op, x, tgammaAt); }
-BracketedValue digamma(const Op &op, X x) { return eachOf(op, x, digammaAt); }
-BracketedValue trigamma(const Op &op, X x) { return eachOf(op, x, trigammaAt); }
-BracketedValue i0e(const Op &op, X x) { return eachOf(op, x, i0eAt); }
-BracketedValue i1e(const Op &op, X x) { return eachOf(op, x, i1eAt); }
+Brackets exp10(const Op &op, X x) { return eachOf(op, x, exp10At); }
+Brackets sinpi(const Op &op, X x) { return eachOf(op, x, sinpiAt); }
+Brackets cospi(const Op &op, X x) { return eachOf(op, x, cospiAt); }
+Brackets sinc(const Op &op, X x) { return eachOf(op, x, sincAt); }
+Brackets erfinv(const Op &op, X x) { return eachOf(op, x, erfinvAt); }
+Brackets erfcinv(const Op &op, X x) { return eachOf(op, x, erfcinvAt); }
+Brackets erfcx(const Op &op, X x) { return eachOf(op, x, erfcxAt); }
+Brackets lgamma(const Op &op, X x) { return eachOf(op, x, lgammaAt); }
+Brackets tgamma(const Op &op, X x) { return eachOf(op, x, tgammaAt); }
+Brackets digamma(const Op &op, X x) { return eachOf(op, x, digammaAt); }
+Brackets trigamma(const Op &op, X x) { return eachOf(op, x, trigammaAt); }
+Brackets i0e(const Op &op, X x) { return eachOf(op, x, i0eAt); }
+Brackets i1e(const Op &op, X x) { return eachOf(op, x, i1eAt); }
 
 } // namespace ulpscope::brackets

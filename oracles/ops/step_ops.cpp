@@ -78,6 +78,7 @@ template <typename Failure> Op throwing(const char *name) {
   return {.name = name,
           .dialect = "",
           .exact = [](mpfr_ptr, const BigFloat *) -> int { throw Failure(); },
+          .alwaysThrows = true,
           .monotony = Op::Monotony::Everywhere};
 }
 

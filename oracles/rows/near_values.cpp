@@ -99,20 +99,20 @@ void NearValues::applyFunction(std::span<const NodeId> ids) {
   const uint32_t kind = tape.nodes[ids[0]].kind;
   const Program &alone = tape.kinds[kind].alone;
   const size_t arity = alone.size() - 1;
-  std::vector<BracketedValue> operands;
+  std::vector<Brackets> operands;
   for (size_t i = 0; i < arity; ++i) {
-    Brackets &brackets = operands.emplace_back(Brackets(ids.size() * rowsAtOnce)).value;
+    Brackets &brackets = operands.emplace_back(ids.size() * rowsAtOnce);
     for (size_t place = 0; place < ids.size(); ++place)
       for (size_t row = 0, operand = tape.nodes[ids[place]].operands[i]; row < rowsAtOnce; ++row)
         brackets.set((place * rowsAtOnce) + row, bracketOf(lanes.at(operand, row)));
   }
-  const BracketedValue results = bracketsOfStep(alone, operands);
+  const Brackets results = bracketsOfStep(alone, operands);
   for (size_t place = 0; place < ids.size(); ++place) {
     for (size_t row = 0; row < rowsAtOnce; ++row) {
       const Near first = lanes.at(tape.nodes[ids[place]].operands[0], row);
       const bool isIrregular = (first.head == 0 || !first.isFinite()) && first.isExact() && arity == 1;
       lanes.set(ids[place], row,
-                isIrregular ? atIrregular(kind, first.head) : nearOf(results.value.at((place * rowsAtOnce) + row)));
+                isIrregular ? atIrregular(kind, first.head) : nearOf(results.at((place * rowsAtOnce) + row)));
     }
   }
 }
