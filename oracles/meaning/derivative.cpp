@@ -35,7 +35,7 @@ struct Differentiator {
     const size_t a = x[0].value;
     const size_t b = x[1].value;
     const size_t plain = steps.add(x.step(), {a, b});
-    if ((!x[0].slope && !x[1].slope) || a == b)
+    if ((!x[0].slope && !x[1].slope) || a == b || approach == Approach::Never)
       return {plain};
     const size_t areEqual = steps.compare(Predicate::Equal, a, b);
     // Of two equal infinities, either may be the one that a maximum follows.
@@ -51,7 +51,7 @@ struct Differentiator {
     if (!x[1].slope && !x[2].slope)
       return {value};
     return {value, steps.select(condition, slopeOf(x[1]), slopeOf(x[2])),
-            steps.select(condition, movesOf(x[1]), movesOf(x[2]))};
+            approach == Approach::Never ? steps.truth(true) : steps.select(condition, movesOf(x[1]), movesOf(x[2]))};
   }
 
   Value operate(X x) const {
@@ -63,7 +63,7 @@ struct Differentiator {
       values[i] = x[i].value;
     }
     const auto hasSlope = [](const Dual &operand) { return operand.slope.has_value(); };
-    if (!x.step().type->isFloat() || std::ranges::none_of(operands, hasSlope))
+    if (!x.step().type->isFloat() || std::ranges::none_of(operands, hasSlope) || op.alwaysThrows)
       return {addExpanded(steps, x.step(), values)};
     if (!op.derivatives.empty() && (op.pieces.empty() || &op == within))
       return byChainRule(x, values);
@@ -104,7 +104,8 @@ struct Differentiator {
   /// Not past a factor or a dividend that stays 0.
   size_t reachesResult(X x, size_t operand) const {
     static const Op &quotient = findOp("divf");
-    if (x.step().op->role != Op::Role::Product && (x.step().op != &quotient || operand == 0))
+    const bool hasOther = x.step().op->role == Op::Role::Product || (x.step().op == &quotient && operand == 1);
+    if (!hasOther || approach == Approach::Never)
       return steps.truth(true);
     const Dual &other = x[1 - operand];
     const size_t moves = movesOf(other);
@@ -164,6 +165,17 @@ Program derivativeOf(const Program &program, size_t operand, Approach approach) 
   const size_t mayExist = onlyStepOf(program) != nullptr ? steps.truth(false) : areFinite;
   const size_t ifLost = steps.select(mayExist, steps.apply("undecided", {slope}), steps.apply("no_answer", {slope}));
   return steps.finish(steps.select(hasNone, steps.apply("no_answer", {value}), steps.select(isLost, ifLost, slope)));
+}
+
+Program slopeWhereSmooth(const Program &program) {
+  ProgramBuilder steps;
+  const std::vector<Dual> arguments{{steps.argument(0), steps.number(1), steps.truth(true)}};
+  const Differentiator kind{steps, arguments, Approach::Never};
+  try {
+    return steps.finish(kind.slopeOf(kind.run(program)));
+  } catch (const UserError &) {
+    return {};
+  }
 }
 
 const Step *onlyStepOf(const Program &program) {

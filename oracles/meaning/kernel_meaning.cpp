@@ -4,6 +4,7 @@
 #include "oracles/meaning/complex_meaning.h"
 #include "oracles/meaning/derivative.h"
 #include "oracles/meaning/expansion.h"
+#include "oracles/meaning/program_curve.h"
 #include "oracles/meaning/real_meaning.h"
 #include "oracles/meaning/stated_meaning.h"
 #include "oracles/meaning/step_interpreter.h"
@@ -155,8 +156,12 @@ const Op *plainRowOf(const Cell &cell) {
 }
 
 Op realMeaningOf(const Cell &cell) {
-  if (const Op *row = plainRowOf(cell))
-    return *row;
+  if (const Op *row = plainRowOf(cell)) {
+    Op meaning = *row;
+    if (row->shape == Op::Shape::Float && row->exact && !row->isExact)
+      meaning.curve = curveOf(programOf(*row), cell.signature);
+    return meaning;
+  }
   const Meaning &stated = cell.meaning;
   const Program program =
       stated.hasRow() ? programOf(findOp(stated.result.empty() ? stated.op : stated.result)) : stepsOf(stated);

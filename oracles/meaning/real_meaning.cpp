@@ -1,7 +1,9 @@
 #include "oracles/meaning/real_meaning.h"
 
 #include "oracles/meaning/bracketed_meaning.h"
+#include "oracles/meaning/program_curve.h"
 #include "oracles/meaning/real_values.h"
+#include "oracles/meaning/scaled_program.h"
 
 #include <algorithm>
 
@@ -96,6 +98,47 @@ auto refine(const RealFunction &function, const BigFloat *arguments, mpfr_prec_t
   }
 }
 
+/// Nothing unless it is a number other than zero, on which the forms of a program agree.
+std::optional<int> regularValueOf(const decltype(Op::exact) &exact, mpfr_ptr out, const BigFloat *x) {
+  if (!exact)
+    return std::nullopt;
+  try {
+    const int ternary = exact(out, x);
+    return mpfr_regular_p(out) ? std::optional(ternary) : std::nullopt;
+  } catch (const Undecided &) {
+    return std::nullopt;
+  } catch (const EitherZero &) {
+    return std::nullopt;
+  } catch (const NoAnswer &) {
+    return std::nullopt;
+  }
+}
+
+RealFunction functionOf(const Program &program) {
+  return [steps = std::make_shared<const RealProgram>(program)](const BigFloat *x, mpfr_prec_t precision) {
+    return realValueOf(*steps, x, precision);
+  };
+}
+
+/// Where the program is undecided, its scaled form may not be, as for (e^x - e^-x) / (e^x + e^-x) at 10^10.
+decltype(Op::exact) exactInEitherForm(const Program &program, const Format &type, Rounding rounding) {
+  const auto plain = exactOverReals(functionOf(program), type, rounding);
+  const auto scaled = std::make_shared<std::optional<decltype(Op::exact)>>();
+  return [=, &type](mpfr_ptr out, const BigFloat *x) {
+    try {
+      return plain(out, x);
+    } catch (const Undecided &) {
+      if (!*scaled) {
+        const Program form = scaledProgram(program);
+        *scaled = form.empty() ? nullptr : exactOverReals(functionOf(form), type, rounding);
+      }
+      if (const std::optional<int> ternary = regularValueOf(**scaled, out, x))
+        return *ternary;
+      throw;
+    }
+  };
+}
+
 } // namespace
 
 decltype(Op::exact) exactOverReals(const RealFunction &function, const Format &type, Rounding rounding) {
@@ -109,14 +152,13 @@ decltype(Op::exact) exactOverReals(const RealFunction &function, const Format &t
 
 Op meaningOverReals(const Program &program, const Signature &signature, Rounding rounding) {
   Op meaning;
-  const RealFunction real = [steps = std::make_shared<const RealProgram>(program)](
-                                const BigFloat *x, mpfr_prec_t precision) { return realValueOf(*steps, x, precision); };
   if (signature.result->isFloat()) {
-    meaning.exact = exactOverReals(real, *signature.result, rounding);
+    meaning.exact = exactInEitherForm(program, *signature.result, rounding);
     meaning.estimate = bracketedMeaning(program, signature);
+    meaning.curve = curveOf(program, signature);
     return meaning;
   }
-  meaning.discrete = [real](const Signature &formats, const Input &input) {
+  meaning.discrete = [real = functionOf(program)](const Signature &formats, const Input &input) {
     std::vector<BigFloat> arguments(formats.arity());
     for (size_t i = 0; i < formats.arity(); ++i)
       arguments[i].assign(*formats.operands[i], input[i]);

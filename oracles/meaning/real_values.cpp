@@ -71,7 +71,9 @@ public:
   RealValues(const Branches &branches, const BigFloat *arguments, mpfr_prec_t precision)
       : branches(branches), arguments(arguments), precision(precision) {}
 
-  Value argument(X x) const { return Enclosure{arguments[x.step().argument], arguments[x.step().argument]}; }
+  Value argument(X x) const {
+    return range != nullptr ? *range : Enclosure{arguments[x.step().argument], arguments[x.step().argument]};
+  }
   Value constant(X x) {
     const Step &step = x.step();
     if (step.literal.empty())
@@ -121,6 +123,8 @@ public:
 
   /// As in `RealValue`, so far.
   mpfr_exp_t reach = 0;
+  /// If it is given, it stands for the arguments.
+  const Enclosure *range = nullptr;
 
 private:
   /// A step has no value if an operand has none, and needs none on the side of a selection that is not taken.
@@ -384,14 +388,24 @@ RealValue concluded(const RealValues::Value &result, mpfr_exp_t reach) {
   }
 }
 
+RealValue valueBy(RealValues &kind, const Program &steps) {
+  std::vector<RealValues::Value> values;
+  values.reserve(steps.size());
+  const RealValues::Value &result = walk(steps, kind, values);
+  return concluded(result, kind.reach);
+}
+
 } // namespace
 
 RealValue realValueOf(const RealProgram &program, const BigFloat *arguments, mpfr_prec_t precision) {
   RealValues kind(program.branches, arguments, precision);
-  std::vector<RealValues::Value> values;
-  values.reserve(program.steps.size());
-  const RealValues::Value &result = walk(program.steps, kind, values);
-  return concluded(result, kind.reach);
+  return valueBy(kind, program.steps);
+}
+
+RealValue realValueOver(const RealProgram &program, const Enclosure &operand, mpfr_prec_t precision) {
+  RealValues kind(program.branches, nullptr, precision);
+  kind.range = &operand;
+  return valueBy(kind, program.steps);
 }
 
 bool RealStepper::isUndecided(const Value &value) {

@@ -44,6 +44,9 @@ struct RealProgram {
 /// Throws `NoAnswer`.
 RealValue realValueOf(const RealProgram &program, const BigFloat *arguments, mpfr_prec_t precision);
 
+/// The same for all values of its one operand.
+RealValue realValueOver(const RealProgram &program, const Enclosure &operand, mpfr_prec_t precision);
+
 /// Steps that reach far can bring a value that near to a number and no nearer, as e^-2000 does log(1 + e^2000).
 inline bool outreaches(mpfr_prec_t precision, mpfr_exp_t reach) {
   return (precision - Enclosure::tightBits) / 2 > reach;

@@ -122,6 +122,7 @@ Op statedMeaning(const Program &program, const Signature &signature, Rounding ro
   if (row == nullptr)
     return meaning;
   meaning.hasEitherZero = row->isNamedFunction() && !row->fixesSignOfZero;
+  meaning.passesNaN = row->isNamedFunction();
   if (row->domain)
     addDomain(*row->domain, meaning);
   return meaning;

@@ -91,6 +91,7 @@ void addPoisonOfSteps(const Program &program, const Signature &signature, Op &me
     return own(out, operands);
   };
   meaning.estimate = {};
+  meaning.curve = nullptr;
 }
 
 } // namespace ulpscope
