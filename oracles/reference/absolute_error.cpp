@@ -25,6 +25,9 @@ double Reference::absoluteError(const Input &input, const Expected &expected, Bi
   const double value = format.toDouble(got);
   if (expected.isExact())
     return std::min(std::abs(value - format.toDouble(expected.want)), DBL_MAX);
+  if (const double bound = value == format.toDouble(expected.want) ? errorBoundInBinade(input) : INFINITY;
+      bound == 0 || bound < floor)
+    return bound;
   const Interval known = absoluteBounds(format, expected, got);
   double error = (known.low / 2) + (known.high / 2);
   try {
@@ -36,9 +39,10 @@ double Reference::absoluteError(const Input &input, const Expected &expected, Bi
       if (isExact || error > doubt * 0x1p64 || doubt == 0 || error + doubt < floor)
         break;
     }
-  } catch (const Undecided &) {
-    // A kernel's own meaning, too close to a number for more bits to be certain.
-    return std::min(error, DBL_MAX);
+  } catch (const Undecided &doubt) {
+    // It is too close to a number for more bits to be certain, so either end will do.
+    if (!doubt.ends.empty())
+      error = std::min(mpfr_get_d(distance(doubt.ends[0], value).get(), MPFR_RNDN), known.high);
   }
   return std::min(error, DBL_MAX);
 }

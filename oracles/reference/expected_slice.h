@@ -37,8 +37,10 @@ struct ExpectedSlice {
   static constexpr uint64_t poison = 32;
   static constexpr uint64_t eitherZero = 64;
   static constexpr uint64_t kink = 128;
+  static constexpr uint64_t tentative = 256;
+  static constexpr uint64_t nearlyExact = 512;
   /// Only while the reference works: the vector loops have left this place to it.
-  static constexpr uint64_t unsettled = 256;
+  static constexpr uint64_t unsettled = 1024;
 
   Region regionAt(size_t i) const { return (marks[i] & subnormal) != 0 ? Region::Subnormal : Region::Normal; }
 
@@ -54,7 +56,9 @@ struct ExpectedSlice {
             .isEitherZero = (marks[i] & eitherZero) != 0,
             .isKink = (marks[i] & kink) != 0,
             .fromMpfr = (marks[i] & fromMpfr) != 0,
-            .isClamped = (marks[i] & clamped) != 0};
+            .isClamped = (marks[i] & clamped) != 0,
+            .isTentative = (marks[i] & tentative) != 0,
+            .isNearlyExact = (marks[i] & nearlyExact) != 0};
   }
 
   void set(size_t i, const Expected &expected) {
@@ -65,7 +69,8 @@ struct ExpectedSlice {
     marks[i] = (expected.region == Region::Subnormal ? subnormal : 0) | (expected.skipped ? skipped : 0) |
                (expected.undecided ? undecided : 0) | (expected.fromMpfr ? fromMpfr : 0) |
                (expected.isClamped ? clamped : 0) | (expected.isPoison ? poison : 0) |
-               (expected.isEitherZero ? eitherZero : 0) | (expected.isKink ? kink : 0);
+               (expected.isEitherZero ? eitherZero : 0) | (expected.isKink ? kink : 0) |
+               (expected.isTentative ? tentative : 0) | (expected.isNearlyExact ? nearlyExact : 0);
   }
 
   Slice<Bits> want;

@@ -66,7 +66,7 @@ void Reference::estimateSlice() {
     meaning.closedForm({x, operands.areRegular, operands.count, estimates});
 }
 
-void Reference::expectQuickly(const InputSlice &inputs, ExpectedSlice &expected) {
+void Reference::expectQuickly(const InputSlice &inputs, ExpectedSlice &expected, Answers answers) {
   Slices &slice = scratchSlices();
   slices::loadOperands(formats, inputs, slice.operands);
   estimateSlice();
@@ -84,8 +84,12 @@ void Reference::expectQuickly(const InputSlice &inputs, ExpectedSlice &expected)
     const bool mayBeRuledOut =
         isPlain && meaning.isRuledOut && (slice.operands.areRegular[i] == 0 || !format.isFinite(expected.want[i]));
     if (!isPlain || mayBeRuledOut || (expected.marks[i] & ExpectedSlice::unsettled) != 0 ||
-        (!isDefined && undefined(formats, input)))
-      expected.set(i, settle(input, fromSlice(i)));
+        (!isDefined && undefined(formats, input))) {
+      std::optional<Expected> known = fromSlice(i);
+      if (!known && isPlain && answers == Answers::Tentative)
+        known = tentatively(slice.estimates.at(i));
+      expected.set(i, settle(input, known));
+    }
   }
 }
 
@@ -93,6 +97,12 @@ std::optional<Expected> Reference::fromSlice(size_t place) const {
   const Slices &slice = *scratch;
   const Estimate estimate = slice.estimates.at(place);
   if (std::isnan(estimate.low)) {
+    const double first = slice.operands.x[0][place];
+    const double second = slice.operands.x[1][place];
+    const bool hasNaNBesideNumber =
+        (std::isnan(first) && isRegular(second)) || (isRegular(first) && std::isnan(second));
+    if (meaning.passesNaN && meaning.arity == 2 && hasNaNBesideNumber)
+      return exactly(NAN);
     const bool hasExtended =
         meaning.extended != nullptr && !usesBatch && std::numeric_limits<long double>::digits >= 64;
     if (!hasExtended || slice.operands.areRegular[place] == 0)
@@ -148,6 +158,21 @@ std::optional<Expected> Reference::fromEstimate(const Estimate &estimate, int li
                   .doubt = nearest.doubt,
                   .unitExponent = static_cast<int>(nearest.unitExponent) - lift,
                   .region = nearest.isTiny != 0 ? Region::Subnormal : Region::Normal});
+}
+
+std::optional<Expected> Reference::tentatively(const Estimate &estimate) const {
+  const Format &format = *formats.result;
+  const double reach = std::max(-estimate.low, estimate.high);
+  if (!meaning.estimate || !(reach < closeToHead))
+    return std::nullopt;
+  // At the least normal number, the side decides the region.
+  const Bits want = format.nearest(estimate.head);
+  if (format.toDouble(want) != estimate.head || format.magnitude(want) <= format.smallestNormal())
+    return std::nullopt;
+  return Expected{.want = want,
+                  .doubt = reach * powerOfTwo(format.precision),
+                  .unitExponent = format.unitExponent(std::ilogb(estimate.head)),
+                  .isTentative = true};
 }
 
 std::optional<Expected> Reference::vanishing(double sign) const {

@@ -57,6 +57,11 @@ struct Expected {
   bool fromMpfr = false;
   /// It overflowed to the largest value, or fell below a format with no zero. Then `want` stands for the exact value.
   bool isClamped = false;
+  /// The exact value is too close to `want` to tell on which side it lies. So this holds only for a result that is
+  /// `want`.
+  bool isTentative = false;
+  /// Their distance is zero, to the nearest double.
+  bool isNearlyExact = false;
   OtherPart other;
 
   /// `want` is the exact value, or stands for it.

@@ -89,17 +89,20 @@ Expected Reference::settle(const Input &input, const std::optional<Expected> &kn
     expected = {.skipped = true};
   else if (meaning.discrete)
     expected = fromDiscrete(input);
+  else if (const std::optional<Expected> quick = known ? known : fromBinade(input))
+    expected = *quick;
   else
-    expected = known ? *known : fromMpfrOnce(input);
+    expected = fromMpfrOnce(input);
   if (expected.isKink)
     expected = {.want = expected.want, .skipped = true, .isKink = true};
   addOperandFacts(input, expected);
   return expected;
 }
 
-void Reference::expect(const InputSlice &inputs, ExpectedSlice &expected) {
+void Reference::expect(const InputSlice &inputs, ExpectedSlice &expected, Answers answers) {
   if (oracle != OracleMode::Mpfr && !meaning.discrete) {
-    expectQuickly(inputs, expected);
+    expectQuickly(inputs, expected, answers);
+    markNearlyExact(inputs, expected);
     return;
   }
   for (size_t i = 0; i < inputs.size(); ++i)
@@ -252,6 +255,8 @@ bool Reference::dependsOn(const Expected &expected, Bits got) const {
     return false;
   if (expected.skipped)
     return expected.undecided || expected.isKink;
+  if (expected.isTentative)
+    return got != expected.want;
   const Format &format = *formats.result;
   if (!format.isFloat() || got != (expected.want ^ format.signBit()))
     return false;
@@ -262,6 +267,8 @@ bool Reference::dependsOn(const Expected &expected, Bits got) const {
 Expected Reference::decideFor(const Input &input, const Expected &expected, Bits got) {
   if (!dependsOn(expected, got))
     return expected;
+  if (expected.isTentative)
+    return decideFor(input, expect(input), got);
   if (expected.isKink)
     return decideKink(input, got);
   if (expected.undecided)

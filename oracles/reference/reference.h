@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/program.h"
+#include "oracles/ops/gap.h"
 #include "oracles/ops/ops.h"
 #include "oracles/reference/expected_slice.h"
 #include <memory>
@@ -41,9 +42,18 @@ public:
   /// How many evaluations have gone to MPFR.
   uint64_t mpfrCalls() const { return calls; }
 
-  void expect(const InputSlice &inputs, ExpectedSlice &expected);
+  /// A caller that takes `Tentative` answers must ask `decideFor` about each result that is not `want`.
+  enum class Answers : uint8_t { Final, Tentative };
+
+  void expect(const InputSlice &inputs, ExpectedSlice &expected, Answers answers = Answers::Final);
   void expect(std::span<const Input> inputs, std::span<Expected> expected);
   Expected expect(const Input &input);
+
+  // For the inputs of one operand from `first` to `last`, which are finite, not zero, and lie in one binade.
+  /// Only if `want` is NaN, overflows or vanishes for them all, or none has an answer.
+  std::optional<Expected> flatOver(Bits first, Bits last);
+  /// Of `want` from the exact value. It is known only where `want` is constant, or follows the input.
+  Gap errorOver(Bits first, Bits last);
 
   /// What is judged of any result, real or complex, and what is expected of that.
   Attempt attempt(const Input &input, Number got);
@@ -70,7 +80,7 @@ private:
   // The fast references, in fast_reference.cpp.
   struct Slices;
   Slices &scratchSlices();
-  void expectQuickly(const InputSlice &inputs, ExpectedSlice &expected);
+  void expectQuickly(const InputSlice &inputs, ExpectedSlice &expected, Answers answers);
   void estimateSlice();
   /// For an input of the slice, whatever its estimate.
   std::optional<Expected> fromSlice(size_t place) const;
@@ -81,6 +91,18 @@ private:
   std::optional<Expected> fromEstimate(const Estimate &estimate, int lift = 0) const;
   /// For a value that is not zero, and so small that it changes no figure.
   std::optional<Expected> vanishing(double sign) const;
+
+  /// Where it hugs a power of two, on an unknown side.
+  std::optional<Expected> tentatively(const Estimate &estimate) const;
+
+  // What has been learnt of whole binades, in range_reference.cpp.
+  struct Binades;
+  /// Null unless the meaning has a curve that may be used.
+  Binades *binades();
+  std::optional<Expected> fromBinade(const Input &input);
+  /// The bound of `errorOver`. It is worked out only once it has been asked for often.
+  double errorBoundInBinade(const Input &input);
+  void markNearlyExact(const InputSlice &inputs, ExpectedSlice &expected);
 
   /// For a zero, an infinity or a NaN.
   Expected exactly(double value) const;
@@ -121,6 +143,7 @@ private:
   BigFloat working;
   /// Scratch space, which copies may share.
   std::shared_ptr<Slices> scratch;
+  std::shared_ptr<Binades> ofBinades;
   std::map<Bits, Expected> ofIrregular;
   std::shared_ptr<ComplexReference> complexParts;
   Part entry = Part::Whole;

@@ -9,6 +9,9 @@ namespace ulpscope {
 /// In ULP, for a value that is not zero, and so small that it changes no figure.
 constexpr double vanishingDoubt = 0x1p-60;
 
+/// An estimate whose ends are this close to its head gives a result that is the head a figure of 0.
+constexpr double closeToHead = 0x1p-50;
+
 /// Of a magnitude: it is (units + offset ± doubt) · 2^unitExponent, and rounds to nearest-even as `units` does.
 struct RoundedEstimate {
   uint64_t units = 0;

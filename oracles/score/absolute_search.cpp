@@ -12,7 +12,7 @@ void AbsoluteSearch::note(const Witness &witness, const Expected &expected, doub
     take(to24Bits(bounds.high), witness, expected);
   } else if (figure >= smallFigure) {
     take(std::min(scaled(figure, expected.unitExponent), DBL_MAX), witness, expected);
-  } else if (bounds.high == 0) {
+  } else if (bounds.high == 0 || (expected.isNearlyExact && witness.got == witness.want)) {
     take(0, witness, expected);
   } else if (bounds.high >= least) {
     least = std::max(least, bounds.low);
@@ -30,12 +30,27 @@ void AbsoluteSearch::note(const Witness &witness) {
 
 void AbsoluteSearch::noteEnds(const Witness &first, const Witness &last) {
   const bool beginsBinade = (first.input[0] & reference->signature().operands[0]->fractionMask()) == 0;
-  if (!openEnd || openEnd->input[0] + 1 != first.input[0] || beginsBinade) {
-    if (openEnd)
-      note(*openEnd);
-    note(first);
+  if (open && open->leadsTo({first, last}) && !beginsBinade) {
+    open->last = last;
+    return;
   }
-  openEnd = last;
+  closeStretch();
+  note(first);
+  settle();
+  open = {first, last};
+}
+
+void AbsoluteSearch::closeStretch() {
+  if (!open)
+    return;
+  const Plateau stretch = *std::exchange(open, std::nullopt);
+  const auto errorOf = [&](const Witness &witness, const Expected &expected) {
+    return reference->absoluteError(witness.input, expected, witness.got, least);
+  };
+  if (errorOf(stretch.last, reference->expect(stretch.last.input)) < least)
+    return;
+  if (const std::optional<Witness> worst = stretch.worstAfterFirst(*reference, errorOf))
+    note(*worst);
 }
 
 void AbsoluteSearch::take(double rank, const Witness &witness, const Expected &expected) {
@@ -56,8 +71,7 @@ void AbsoluteSearch::settle() {
 }
 
 WorstAbsolute AbsoluteSearch::largest() {
-  if (const std::optional<Witness> end = std::exchange(openEnd, std::nullopt))
-    note(*end);
+  closeStretch();
   settle();
   if (best.hasWitness())
     best.error = reference->absoluteError(best.at.input, ofBest, best.at.got);

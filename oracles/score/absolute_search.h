@@ -1,8 +1,7 @@
 // Finds the largest absolute error among results, and goes to MPFR only for the few that could have it.
 #pragma once
 
-#include "oracles/reference/reference.h"
-#include "oracles/score/tally.h"
+#include "oracles/score/plateau.h"
 
 namespace ulpscope {
 
@@ -43,6 +42,7 @@ private:
   };
 
   void take(double rank, const Witness &witness, const Expected &expected);
+  void closeStretch();
   void settle();
 
   Reference *reference;
@@ -51,8 +51,8 @@ private:
   Expected ofBest;
   /// Those with small figures, whose ranks are not known yet.
   std::vector<Candidate> waiting;
-  /// The end of the latest stretch, which has not been noted yet.
-  std::optional<Witness> openEnd;
+  /// The latest stretch, whose last input has not been noted yet.
+  std::optional<Plateau> open;
 };
 
 } // namespace ulpscope

@@ -102,7 +102,9 @@ HWY_FLATTEN HWY_NOINLINE void measure(const FloatFormat format, const SliceResul
     const int64_t isWrong = oneIf(got != want);
     const int64_t areFinite = oneIf(std::max(gotSize, wantSize) < format.infinity);
     const int64_t isSpecial = isWrong & ((1 - areFinite) | oneIf((gotSize | wantSize) == 0));
-    const int64_t isOdd = isSpecial | oneIf((expected.marks[i] & ExpectedSlice::skipped) != 0);
+    const int64_t isOdd = isSpecial | oneIf((expected.marks[i] & ExpectedSlice::skipped) != 0) |
+                          (isWrong & oneIf((expected.marks[i] & ExpectedSlice::tentative) != 0));
+    const int64_t hasNoError = (1 - isWrong) & oneIf((expected.marks[i] & ExpectedSlice::nearlyExact) != 0);
 
     const double error = errorOf(format, got, want, expected.offset[i], expected.unitExponent[i]);
     const FigureBounds bounds = FigureBounds::around(std::abs(error), expected.doubt[i]);
@@ -110,9 +112,10 @@ HWY_FLATTEN HWY_NOINLINE void measure(const FloatFormat format, const SliceResul
     const bool haveOneSign = (got ^ want) == static_cast<Bits>(gotSize ^ wantSize);
     const uint64_t steps = haveOneSign ? std::abs(gotSize - wantSize) : static_cast<Bits>(gotSize) + wantSize;
     const Limits limits = choose((expected.marks[i] & ExpectedSlice::subnormal) != 0, ofSubnormal, ofNormal);
-    const int64_t mayRaise = oneIf(steps > limits.maxSteps) |
-                             mayRaiseAbsolute(limits, operands[0][i], operands[1][i], bounds.high,
-                                              std::abs(error) + expected.doubt[i], expected.unitExponent[i]);
+    const int64_t mayRaise =
+        oneIf(steps > limits.maxSteps) | mayRaiseAbsolute(limits, operands[0][i], operands[1][i], bounds.high,
+                                                          hasNoError != 0 ? 0 : std::abs(error) + expected.doubt[i],
+                                                          expected.unitExponent[i]);
     const int64_t needsFigure = mayRaise | oneIf(barOf(bounds.low) != bar) | (isWrong & showsWrong);
 
     const double figure = areFinite != 0 ? bounds.high : Readings::noFigure;

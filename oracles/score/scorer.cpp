@@ -1,5 +1,7 @@
 #include "oracles/score/scorer.h"
 
+#include <utility>
+
 namespace ulpscope {
 
 Scorer::Scorer(Reference &reference)
@@ -188,6 +190,30 @@ void Scorer::raise(Bin &bin, const Worst &worst) {
   totals.in(bin.region).worst.merge(worst);
 }
 
+bool Scorer::extendPlateau(const Plateau &more, uint64_t stretch) {
+  if (!plateau || stretch != stretchOfPlateau || !plateau->leadsTo(more))
+    return false;
+  plateau->last = more.last;
+  return true;
+}
+
+void Scorer::openPlateau(const Plateau &begun, uint64_t stretch) {
+  closePlateau();
+  plateau = begun;
+  stretchOfPlateau = stretch;
+}
+
+void Scorer::closePlateau() {
+  const std::optional<Plateau> closed = std::exchange(plateau, std::nullopt);
+  const auto figureOf = [&](const Witness &witness, Expected expected) {
+    return reference.figure(witness.input, expected, witness.got);
+  };
+  if (const std::optional<Witness> worst = closed ? closed->worstAfterFirst(reference, figureOf) : std::nullopt) {
+    Expected expected = reference.expect(worst->input);
+    raiseExactly(binOf(worst->input, expected.region), *worst, expected);
+  }
+}
+
 void Scorer::skip(const Input &first, uint64_t count) {
   totals.skipped += count;
   hasSkipped[grid.binOf(first)] = true;
@@ -206,6 +232,7 @@ void Scorer::decline(const Input &input, bool isRepeat) {
 }
 
 Tally Scorer::tally() {
+  closePlateau();
   Tally tally = totals;
   for (const Region region : allRegions)
     tally.in(region).absolute = absoluteIn(region).largest();

@@ -45,6 +45,11 @@ private:
   void raise(Bin &bin, const Worst &worst);
   /// Works the figure out, for every maximum that it may raise.
   double raiseExactly(Bin &bin, const Witness &witness, Expected &expected);
+  /// False, with nothing done, unless it goes on from the open one. `stretch` names inputs whose error is monotonic.
+  bool extendPlateau(const Plateau &more, uint64_t stretch);
+  /// Its first input has been scored. The worst of the others is found when it is closed.
+  void openPlateau(const Plateau &begun, uint64_t stretch);
+  void closePlateau();
   AbsoluteSearch &absoluteIn(Region region) { return absolutes[static_cast<size_t>(region)]; }
 
   Reference &reference;
@@ -57,6 +62,8 @@ private:
   /// By `Bin::place`.
   std::vector<Bin> bins;
   std::map<uint64_t, Bin> repeatedBins;
+  std::optional<Plateau> plateau;
+  uint64_t stretchOfPlateau = 0;
 };
 
 } // namespace ulpscope
