@@ -49,7 +49,9 @@ std::vector<SurveyedCell> surveyCells(const Plan &plan, const InputRequest &requ
   std::vector<Cell> sampled;
   for (const Group &group : plan.groups) {
     const bool isSeeded = followsSeed(group.coverage.kind);
-    const bool hasBlocks = Sweep::isQuickFor(plan.referenceFor(group));
+    // Blocks may serve only a part of the inputs of a program.
+    const Reference reference = plan.referenceFor(group);
+    const bool hasBlocks = Sweep::isQuickFor(reference) && !reference.op().estimate;
     for (const Cell &cell : group.cells) {
       const bool isAffordable =
           group.inputs.spaceSize() <= smallSpace || (maySweep && hasBlocks && findDevice(cell.device.name).isNative);

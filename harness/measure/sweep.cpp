@@ -78,7 +78,8 @@ void Sweep::runChunk(std::span<const Input> inputs, std::span<const uint8_t> rep
   runKernels();
   for (size_t offset = 0; offset < inputs.size(); offset += sliceSize) {
     const size_t count = std::min(sliceSize, inputs.size() - offset);
-    scoreSlice(inputs.subspan(offset, count), offset, repeats.empty() ? repeats : repeats.subspan(offset, count));
+    scoreSlice(judged, inputs.subspan(offset, count), offset,
+               repeats.empty() ? repeats : repeats.subspan(offset, count));
   }
 }
 
@@ -93,18 +94,29 @@ void Sweep::runKernels() {
   activity.enter("judging results");
 }
 
-void Sweep::scoreSlice(std::span<const Input> inputs, size_t offset, std::span<const uint8_t> repeats) {
+void Sweep::scoreInSlices(std::span<Judged> some, Bits first, size_t count, size_t offset) {
+  std::vector<Input> inputs;
+  for (size_t done = 0; done < count; done += inputs.size()) {
+    inputs.resize(std::min(sliceSize, count - done));
+    for (size_t i = 0; i < inputs.size(); ++i)
+      inputs[i][0] = first + done + i;
+    scoreSlice(some, inputs, offset + done);
+  }
+}
+
+void Sweep::scoreSlice(std::span<Judged> some, std::span<const Input> inputs, size_t offset,
+                       std::span<const uint8_t> repeats) {
   activity.beat();
   slice->inputs.load(inputs, reference.signature().arity());
   if (reference.complex()) {
     const bool hasNorm = reference.part() == Part::Norm || otherEntries.contains(Part::Norm);
     reference.complex()->expect(slice->inputs, slice->ofComplex, hasNorm);
-    for (Judged &each : judged)
+    for (Judged &each : some)
       scoreEntry(each, offset, repeats);
     return;
   }
-  reference.expect(slice->inputs, slice->expected);
-  for (Judged &each : judged) {
+  reference.expect(slice->inputs, slice->expected, Reference::Answers::Tentative);
+  for (Judged &each : some) {
     const SliceResults results{slice->inputs, slice->expected, each.results, offset};
     const std::vector<size_t> left = each.kernel->mayDecline
                                          ? slice->inputs.places()
@@ -210,8 +222,12 @@ void Sweep::forEachResult(Judged &each, Bits first, size_t count, size_t offset,
     for (size_t i = 0; i < size; ++i)
       inputs[i] = {first + done + i};
     reference.expect(std::span(inputs).first(size), expected);
-    for (size_t i = 0; i < size; ++i)
-      visit(inputs[i], expected[i], each.results.get(offset + done + i), false);
+    for (size_t i = 0; i < size; ++i) {
+      const Bits got = each.results.get(offset + done + i);
+      if (reference.dependsOn(expected[i], got))
+        expected[i] = reference.decideFor(inputs[i], expected[i], got);
+      visit(inputs[i], expected[i], got, false);
+    }
   }
 }
 
@@ -266,8 +282,8 @@ void Sweep::runBlocks(const InputSet &inputs, uint64_t begin, uint64_t end) {
     for (size_t offset = 0; offset < count;) {
       const Block &block = blocks->next(first + offset, count - offset);
       if (block.count == 0) {
-        const Input input{first + offset};
-        scoreSlice({&input, 1}, offset++);
+        scoreInSlices(judged, block.first, block.singles, offset);
+        offset += block.singles;
         continue;
       }
       for (Judged &each : judged)
@@ -277,7 +293,13 @@ void Sweep::runBlocks(const InputSet &inputs, uint64_t begin, uint64_t end) {
   }
 }
 
-void Sweep::scoreBlock(Judged &each, BlockScorer &scorer, const Block &block, size_t offset) {
+void Sweep::scoreBlock(Judged &each, BlockScorer &scorer, const Block &given, size_t offset) {
+  const std::optional<Block> fitted = BlockScorer::fitted(reference.op(), given, each.results.at(offset));
+  if (!fitted) {
+    scoreInSlices({&each, 1}, given.first, given.count, offset);
+    return;
+  }
+  const Block &block = *fitted;
   const BlockBounds bounds = scorer.score(each.scorer, block, each.results.at(offset));
   for (Ruling *ruling : each.rulings) {
     const bool isSettled = purpose == Purpose::Survey ? ruling->surveyor.note(block, bounds, each.results.at(offset))

@@ -72,14 +72,17 @@ private:
   void runChunk(std::span<const Input> inputs, std::span<const uint8_t> repeats);
   void runKernels();
   void runBlocks(const InputSet &inputs, uint64_t begin, uint64_t end);
-  void scoreBlock(Judged &each, BlockScorer &scorer, const Block &block, size_t offset);
+  void scoreBlock(Judged &each, BlockScorer &scorer, const Block &given, size_t offset);
   void runStretches(const InputSet &inputs, uint64_t begin, uint64_t end);
   /// Its results begin at `offset`.
   void scoreStretch(Judged &each, const Stretch &stretch, size_t offset);
   /// Gives `visit` each of these consecutive inputs, with what is expected and with its result, from `offset` on.
   template <typename Visit> void forEachResult(Judged &each, Bits first, size_t count, size_t offset, Visit visit);
   /// At most `sliceSize` inputs, whose results begin at `offset`.
-  void scoreSlice(std::span<const Input> inputs, size_t offset, std::span<const uint8_t> repeats = {});
+  void scoreSlice(std::span<Judged> some, std::span<const Input> inputs, size_t offset,
+                  std::span<const uint8_t> repeats = {});
+  /// The same for any count of consecutive inputs.
+  void scoreInSlices(std::span<Judged> some, Bits first, size_t count, size_t offset);
   /// For one entry of a complex result.
   void scoreEntry(Judged &each, size_t offset, std::span<const uint8_t> repeats);
   /// The input at this place of the slice.

@@ -1,7 +1,9 @@
 #include "oracles/blocks/block_reference.h"
 
 #include "core/error.h"
+#include "oracles/blocks/sketch.h"
 #include "oracles/ops/batch_math.h"
+#include "oracles/reference/rounded_estimate.h"
 
 namespace ulpscope {
 namespace {
@@ -25,13 +27,29 @@ bool sameStretch(const Format &format, const Expected &a, const Expected &b) {
 
 } // namespace
 
+std::array<double, 4> nodesOf(uint32_t first, size_t count) {
+  // With the block scaled to [-1, 1], they are ±1 and ±1/2.
+  const double start = valueOf(first);
+  const double radius = static_cast<double>(count - 1) / 2 * stepAt(first);
+  return {start, start + (radius / 2), start + (1.5 * radius), start + (2 * radius)};
+}
+
+double remainderOfCubic(double fourthDerivative, double radius) {
+  // It is f''''/4! times (t² - 1)(t² - 1/4) radius⁴, and that product is at most 1/4.
+  return fourthDerivative * ((radius * radius) * (radius * radius) / 96);
+}
+
 bool BlockReference::serves(const Reference &reference) {
   const Op &op = reference.op();
   const Signature &signature = reference.signature();
   const Format *single = &findFormat("f32");
   if (reference.mode() != OracleMode::Auto || signature.operands != std::vector{single} || signature.givesComplex)
     return false;
-  if (op.monotony == Op::Monotony::Unknown || !reference.roundsToNearestEven())
+  if (!reference.roundsToNearestEven())
+    return false;
+  if (op.estimate)
+    return op.curve && signature.result == single;
+  if (op.monotony == Op::Monotony::Unknown)
     return false;
   return (signature.result->isBoolean() && op.shape == Op::Shape::Classification) ||
          (signature.result == single && op.batch != nullptr);
@@ -39,13 +57,23 @@ bool BlockReference::serves(const Reference &reference) {
 
 BlockReference::BlockReference(Reference &reference) : reference(reference) {
   ensure(serves(reference), "blocks serve this op and signature");
+  if (reference.op().estimate)
+    sketch = std::make_unique<Sketch>(reference);
+  block.source = this;
 }
 
+BlockReference::~BlockReference() = default;
+
 const Block &BlockReference::next(uint32_t first, uint64_t limit) {
-  if (first < stretchBegin || first >= stretchEnd)
+  const bool isNewStretch = first < stretchBegin || first >= stretchEnd;
+  if (isNewStretch && sketch)
+    isJudgedSingly = !findStretchOfCurve(first);
+  else if (isNewStretch)
     findStretch(first);
+  block.stretch = stretchBegin;
   block.first = first;
-  block.count = std::min({limit, stretchEnd - first, uint64_t{blockSize}}) / loops::granule * loops::granule;
+  block.singles = std::min({limit, stretchEnd - first, uint64_t{blockSize - (sketch ? first % blockSize : 0)}});
+  block.count = isJudgedSingly ? 0 : block.singles / loops::granule * loops::granule;
   block.wants = wants.data();
   block.ramp = {static_cast<uint32_t>(block.shared.want), 0};
   block.steadyError.reset();
@@ -57,8 +85,10 @@ const Block &BlockReference::next(uint32_t first, uint64_t limit) {
     block.ramp.reset();
     if (periodic)
       describePeriodic();
-    else
+    else if (!sketch)
       describeMonotonic();
+    else if (!describeCurve())
+      block.count = 0;
   }
   return block;
 }
@@ -67,6 +97,8 @@ void Block::fill() const {
   if (filler != nullptr)
     filler->fill();
 }
+
+Gap Block::errorOfWant(double floor) const { return source->errorOfWant(floor); }
 
 void BlockReference::fill() {
   block.filler = nullptr;
@@ -86,18 +118,52 @@ void BlockReference::findStretch(uint32_t first) {
   periodic = reference.op().monotony == Op::Monotony::Periodic && std::isfinite(x) && std::abs(x) >= 1;
   stretchBegin = first;
   stretchEnd = uint64_t{first | (binadeSize - 1)} + 1;
-  // The op is monotonic here, so what holds at both ends of a stretch holds between them.
-  for (uint64_t inside = first; !periodic && inside + 1 < stretchEnd;) {
-    const uint64_t middle = (inside + stretchEnd) / 2;
+  if (!periodic) {
+    bisectStretch();
+    checkMonotony();
+  }
+  if (const auto bound = reference.op().fourthDerivative; bound != nullptr)
+    fourthDerivative = std::max(bound(x), bound(valueOf(stretchEnd - 1)));
+}
+
+void BlockReference::bisectStretch() {
+  // The meaning is monotonic here, so what holds at both ends of a stretch holds between them.
+  for (uint64_t inside = stretchBegin, middle = stretchEnd - 1; inside + 1 < stretchEnd;
+       middle = (inside + stretchEnd) / 2) {
     if (sameStretch(*reference.signature().result, block.shared, reference.expect(Input{middle})))
       inside = middle;
     else
       stretchEnd = middle;
   }
-  if (!periodic)
-    checkMonotony();
-  if (const auto bound = reference.op().fourthDerivative; bound != nullptr)
-    fourthDerivative = std::max(bound(x), bound(valueOf(stretchEnd - 1)));
+}
+
+bool BlockReference::findStretchOfCurve(uint32_t first) {
+  const Format &format = *reference.signature().result;
+  const auto [shape, end] = sketch->reachFrom(first);
+  stretchBegin = first;
+  stretchEnd = end;
+  isFlat = shape.kind == Sketch::Shape::Kind::Flat;
+  endOfKnownError = 0;
+  reachOfError = binadeSize;
+  if (shape.kind == Sketch::Shape::Kind::Unknown)
+    return false;
+  if (shape.isTentative()) {
+    block.shared = {.want = shape.want,
+                    .unitExponent = format.unitExponent(std::ilogb(valueOf(shape.want))),
+                    .region = format.isSubnormal(first) ? Region::Subnormal : Region::Normal,
+                    .isTentative = true};
+    return true;
+  }
+  block.shared = reference.expect(Input{first});
+  const Expected &shared = block.shared;
+  if (shared.failsGate() || shared.isKink) {
+    stretchEnd = std::min<uint64_t>(end, uint64_t{first} + sliceSize);
+    return false;
+  }
+  if (!isFlat)
+    bisectStretch();
+  // Whether a step's flags rule such a result out may change within the stretch.
+  return !reference.op().isRuledOut || format.isFinite(shared.want) || format.isNaN(first);
 }
 
 void BlockReference::checkMonotony() {
@@ -120,8 +186,68 @@ void BlockReference::describeMonotonic() {
   block.reference = {values.data(), nullptr, powerOfTwo(-block.shared.unitExponent)};
   // A value is below 2^24 ulp.
   block.doubt = op.isExact ? 0 : batchError * 0x1p24;
-  if (op.fourthDerivative != nullptr)
-    interpolate(valueOf(block.first), stepAt(block.first));
+  const double remainder = op.fourthDerivative != nullptr ? remainderOfOp() : NAN;
+  if (!(remainder <= 0x1p-24))
+    return;
+  const std::array<double, 4> nodes = nodesOf(block.first, block.count);
+  std::array<double, 4> y{};
+  op.batch(nodes.data(), nodes.data(), y.data(), y.size());
+  interpolate(y, remainder);
+  // Over a whole block, a small error from a steady `want` is the first term of a series, or that of a plateau.
+  constexpr double tiny = 0x1p-10;
+  block.hasMonotonicError = block.count == blockSize;
+  block.peaksAtAnEnd =
+      block.ramp && (block.ramp->step == 0 || (block.ramp->first == block.first && std::abs(nodes[0]) < tiny));
+}
+
+bool BlockReference::describeCurve() {
+  // Beyond this, too many inputs are in doubt.
+  constexpr double mostDoubt = 0x1p-14;
+  const double scale = powerOfTwo(-block.shared.unitExponent);
+  block.reference = {values.data(), nullptr, scale};
+  if (isFlat) {
+    block.cubic = loops::Cubic{valueOf(block.shared.want)};
+    block.doubt = closeToHead * 0x1p24;
+    block.ramp = {static_cast<uint32_t>(block.shared.want), 0};
+    block.steadyError = 0;
+  } else {
+    // The nodes' Lebesgue constant is 5/3.
+    const Sketch::Samples samples = sketch->samplesOf(block.first, block.count);
+    const double doubt = (sketch->remainderOf(block.first, block.count) + (samples.error * 5 / 3)) * scale;
+    if (!(doubt <= mostDoubt))
+      return false;
+    interpolate(samples.values, doubt);
+  }
+  if (block.ramp) {
+    const double rise = block.ramp->step * std::copysign(1 / scale, valueOf(block.shared.want));
+    block.hasMonotonicError = sketch->leavesLineSteadily(block.first, rise / stepAt(block.first));
+    const bool hasNoFigure = FigureBounds::around(block.steadyError.value_or(1), block.doubt).high == 0;
+    block.peaksAtAnEnd = block.ramp->step == 0 || block.hasMonotonicError || hasNoFigure;
+    return true;
+  }
+  // An input near a tie may be undecided, and that must be known before any is counted.
+  hasOpenInput = false;
+  fill();
+  return !hasOpenInput;
+}
+
+Gap BlockReference::errorOfWant(double floor) {
+  if (!sketch || block.hasMonotonicError)
+    return {.isMonotonic = block.hasMonotonicError};
+  const uint64_t end = uint64_t{block.first} + block.count;
+  const auto willDo = [&] { return knownError.isMonotonic || knownError.isBelow(floor); };
+  if (end <= endOfKnownError && willDo())
+    return knownError;
+  // A long range is no dearer than a block, but its bounds are wider.
+  constexpr uint64_t growth = 8;
+  for (;; reachOfError /= growth) {
+    endOfKnownError = std::clamp(block.first + reachOfError, end, stretchEnd);
+    knownError = reference.errorOver(block.first, endOfKnownError - 1);
+    if (willDo() || endOfKnownError == end)
+      break;
+  }
+  reachOfError = std::min<uint64_t>(reachOfError * 2, binadeSize);
+  return knownError;
 }
 
 void BlockReference::fillMonotonic() {
@@ -137,26 +263,18 @@ void BlockReference::fillMonotonic() {
   settle(loops::roundUniform(block.reference, sign, block.doubt, wants.data(), doubtful.data(), block.count));
 }
 
-double BlockReference::remainderOf(double first, double last) const {
-  // The remainder is f''''/4! times (t² - 1)(t² - 1/4) radius⁴, and that product is at most 1/4.
-  const double radius = (last - first) / 2;
-  const double factor = (radius * radius) * (radius * radius) / 96 * block.reference.scale;
+double BlockReference::remainderOfOp() const {
+  const double first = valueOf(block.first);
+  const double last = valueOf(block.first + block.count - 1);
+  const double factor = remainderOfCubic(block.reference.scale, (last - first) / 2);
   constexpr double negligible = 0x1p-28;
   if (fourthDerivative * factor < negligible)
     return fourthDerivative * factor;
   return std::max(reference.op().fourthDerivative(first), reference.op().fourthDerivative(last)) * factor;
 }
 
-void BlockReference::interpolate(double first, double step) {
-  // With the block scaled to [-1, 1], the nodes are ±1 and ±1/2. They are exact in a double.
+void BlockReference::interpolate(const std::array<double, 4> &y, double doubt) {
   const double half = static_cast<double>(block.count - 1) / 2;
-  const double radius = half * step;
-  const std::array nodes{first, first + (radius / 2), first + (1.5 * radius), first + (2 * radius)};
-  const double remainder = remainderOf(nodes[0], nodes[3]);
-  if (std::isnan(remainder) || remainder > 0x1p-24)
-    return;
-  std::array<double, 4> y{};
-  reference.op().batch(nodes.data(), nodes.data(), y.data(), y.size());
   const double even = (y[3] + y[0]) / 2;
   const double odd = (y[3] - y[0]) / 2;
   const double square = (even - ((y[2] + y[1]) / 2)) * 4 / 3;
@@ -164,7 +282,7 @@ void BlockReference::interpolate(double first, double step) {
   block.cubic = {even - square, (odd - cube) / half, square / (half * half), cube / (half * half * half)};
   // Of values below 2^24 ulp: the seeds' 2^-51, times the nodes' Lebesgue constant of 5/3, and under 25 roundings of
   // 2^-53 each, make less than 2^-48.
-  block.doubt = 0x1p-24 + remainder;
+  block.doubt = 0x1p-24 + doubt;
   // The cubic leaves its chord by square · (t² - 1) + cube · (t³ - t).
   findSteadyRamp(y[0], y[3], std::abs(square) + std::abs(cube));
 }
@@ -241,6 +359,7 @@ void BlockReference::settle(size_t doubtfulCount) {
   for (size_t i = 0; i < doubtfulCount; ++i) {
     const Expected &expected = settled[i];
     wants[doubtful[i]] = static_cast<uint32_t>(expected.want);
+    hasOpenInput |= expected.skipped;
     if (periodic) {
       values[doubtful[i]] = valueOf(expected.want) + (expected.offset * powerOfTwo(expected.unitExponent));
       scales[doubtful[i]] = powerOfTwo(-expected.unitExponent);

@@ -9,7 +9,7 @@ void BlockResults::open(Reference &source, const Block &inputs, const void *resu
   block = &inputs;
   got = static_cast<const uint32_t *>(results);
   isMeasured = false;
-  firstNear.reset();
+  near.clear();
 }
 
 loops::ErrorSpread BlockResults::measureAll(bool anySpecial) {
@@ -57,16 +57,16 @@ Witness BlockResults::witnessAt(size_t index) {
   return {{block->first + index}, canonical(format, got[index]), canonical(format, want)};
 }
 
-Expected &BlockResults::expectedAt(size_t index) {
-  const size_t first = index / near.size() * near.size();
-  if (firstNear != first) {
-    std::array<Input, std::tuple_size_v<decltype(near)>> inputs{};
+Expected &BlockResults::expectedAt(size_t index, bool isInTurn) {
+  if (index < firstNear || index >= firstNear + near.size()) {
+    firstNear = index;
+    std::vector<Input> inputs(std::min(isInTurn ? sliceSize : 8, block->count - index));
     for (size_t i = 0; i < inputs.size(); ++i)
-      inputs[i] = {block->first + first + i};
+      inputs[i] = {block->first + index + i};
+    near.resize(inputs.size());
     reference->expect(inputs, near);
-    firstNear = first;
   }
-  return near[index - first];
+  return near[index - firstNear];
 }
 
 } // namespace ulpscope

@@ -22,10 +22,11 @@ public:
   double unitAt(size_t index) const;
 
   Witness witnessAt(size_t index);
+  /// `isInTurn` says that the next ones will be asked for too.
+  Expected &expectedAt(size_t index, bool isInTurn = false);
 
 private:
   double valueAt(size_t index) const;
-  Expected &expectedAt(size_t index);
 
   Reference *reference = nullptr;
   const Block *block = nullptr;
@@ -33,8 +34,8 @@ private:
   bool isMeasured = false;
   alignas(64) std::array<double, blockSize> measured{};
   /// Of the inputs from `firstNear` on. Those in doubt come in runs, and a vector of them costs no more than one.
-  std::array<Expected, 8> near;
-  std::optional<size_t> firstNear;
+  std::vector<Expected> near;
+  size_t firstNear = 0;
 };
 
 } // namespace ulpscope

@@ -15,6 +15,30 @@ float floatBelow(double threshold) { return static_cast<float>(std::max(threshol
 
 } // namespace
 
+std::optional<Block> BlockScorer::fitted(const Op &meaning, const Block &block, const void *values) {
+  constexpr uint32_t signBit = 0x80000000;
+  constexpr uint32_t infinity = 0x7f800000;
+  const auto want = static_cast<uint32_t>(block.shared.want);
+  const auto *results = static_cast<const uint32_t *>(values);
+  if (block.shared.isTentative)
+    return loops::followRamp(results, want, 0, block.count) ? std::optional(block) : std::nullopt;
+  const bool takesEitherZero = meaning.hasEitherZero && (want & infinity) == 0;
+  if (block.shared.skipped || (want & ~signBit) > infinity || (!takesEitherZero && !meaning.hasEitherSign))
+    return block;
+  if (block.ramp && loops::followRamp(results, block.ramp->first, block.ramp->step, block.count))
+    return block;
+  const bool wantsZeros = block.ramp && block.ramp->step == 0 && (block.ramp->first & ~signBit) == 0;
+  if (takesEitherZero && wantsZeros && loops::followRamp(results, block.ramp->first ^ signBit, 0, block.count)) {
+    Block other = block;
+    other.ramp = {results[0], 0};
+    other.shared.want = results[0];
+    return other;
+  }
+  const uint32_t largest = meaning.hasEitherSign ? infinity : 0;
+  const auto mayBeRight = [&](uint32_t got) { return (got ^ (~want & signBit)) <= largest; };
+  return std::count_if(results, results + block.count, mayBeRight) == 0 ? std::optional(block) : std::nullopt;
+}
+
 BlockBounds BlockScorer::score(Scorer &target, const Block &inputs, const void *values) {
   scorer = &target;
   block = &inputs;
@@ -66,7 +90,7 @@ bool BlockScorer::scoreSteady() {
     return false;
   const double figure = FigureBounds::around(block->steadyError.value_or(0), block->doubt).high;
   const bool mayRaise = block->steadyError && figure > standingFigure();
-  if ((mayRaise && !block->peaksAtAnEnd()) ||
+  if ((mayRaise && !block->peaksAtAnEnd) ||
       !loops::followRamp(results.all(), block->ramp->first, block->ramp->step, block->count))
     return false;
   bin->digest += loops::digestResults(block->first, results.all(), sizeof(uint32_t), block->count);
@@ -149,16 +173,20 @@ void BlockScorer::noteSmallErrors(bool allRight) {
   AbsoluteSearch &search = scorer->absoluteIn(block->shared.region);
   if (block->reference.scales != nullptr || !search.couldMatter(0, block->shared.unitExponent))
     return;
-  // Over a whole block, a small error from a steady `want` is the first term of a series, or that of a plateau.
-  if (allRight && block->steadyError && block->count == blockSize) {
+  const Gap error = allRight && block->steadyError ? block->errorOfWant(search.floor()) : Gap();
+  if (error.bound < search.floor())
+    return;
+  if (error.isMonotonic && error.bound != 0) {
     search.noteEnds(results.witnessAt(0), results.witnessAt(block->count - 1));
     return;
   }
-  // An exact op's right results have no error, so the first stands for all.
-  const bool isExact = block->doubt == 0;
+  // If no right result has an error, as for an exact op, the first stands for all.
+  const bool isExact = block->doubt == 0 || error.bound == 0;
   for (size_t i = 0; i < block->count && (!isExact || search.floor() < 0); ++i)
-    if (!specialMismatch(scorer->format, results.all()[i], block->wantAt(i)))
-      search.note(results.witnessAt(i));
+    if (!specialMismatch(scorer->format, results.all()[i], block->wantAt(i))) {
+      const Expected expected = results.expectedAt(i, /*isInTurn=*/!isExact);
+      search.note(results.witnessAt(i), expected, results.figureAt(i));
+    }
 }
 
 double BlockScorer::standingFigure() const {
@@ -282,6 +310,16 @@ size_t BlockScorer::raiseOverPlateau(size_t first) {
 }
 
 void BlockScorer::raiseOver(size_t first, size_t last) {
+  // Often the error goes on rising through many blocks, and only the last of them matters.
+  if (last - first >= blockSize / 2) {
+    const Plateau plateau{results.witnessAt(first), results.witnessAt(last)};
+    if (scorer->extendPlateau(plateau, block->stretch))
+      return;
+    raise(first);
+    raise(last);
+    scorer->openPlateau(plateau, block->stretch);
+    return;
+  }
   raise(first);
   if (last == first || results.boundsAt(last).high <= standingFigure())
     return;

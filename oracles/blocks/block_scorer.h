@@ -17,6 +17,9 @@ struct BlockBounds {
 
 class BlockScorer {
 public:
+  /// The block as it holds for these results, which may have the other zero. Nothing if what is right depends on each.
+  static std::optional<Block> fitted(const Op &meaning, const Block &block, const void *values);
+
   /// Blocks must come to a scorer in ascending order, since the first of equal errors is kept.
   BlockBounds score(Scorer &target, const Block &inputs, const void *values);
 
