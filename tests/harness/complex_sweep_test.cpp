@@ -150,8 +150,8 @@ double plainNorm(const Format &format, const ComplexValue &exact, Number got) {
   bool hasInfinity = false;
   for (size_t part = 0; part < 2; ++part) {
     mpfr_sub_d(errors[part].get(), exact.parts[part].value.get(), format.toDouble(got.part(part)), MPFR_RNDN);
-    // It has a figure, so this infinity is right.
-    if (format.isInfinite(got.part(part))) {
+    // It has a figure, so this part is right.
+    if (format.isInfinite(got.part(part)) || mpfr_number_p(exact.parts[part].value.get()) == 0) {
       mpfr_set_zero(errors[part].get(), 1);
       hasInfinity = true;
     }

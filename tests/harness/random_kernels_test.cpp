@@ -3,6 +3,7 @@
 #include "drivers/compile/kernel_source.h"
 #include "oracles/meaning/kernel_meaning.h"
 #include "tests/fake_kernel.h"
+#include "tests/instruction_sets.h"
 #include "tests/kernel_text.h"
 
 #include <set>
@@ -199,6 +200,23 @@ std::vector<Input> someInputs(const Cell &cell, uint64_t seed) {
   return inputs;
 }
 
+/// Consecutive inputs go in blocks, or are settled with their whole binade.
+void expectSameInWindow(const Cell &cell, std::vector<FakeKernel> &kernels, uint64_t seed) {
+  constexpr uint64_t length = 48;
+  const Format &type = *cell.signature.operands[0];
+  if (cell.signature.arity() != 1 || !type.isFloat() || type.width < 16 || type.width > 32)
+    return;
+  Reference quick = referenceFor(cell);
+  Reference exact = referenceFor(cell, OracleMode::Mpfr);
+  const InputSet all(cell, {.kind = InputKind::Exhaustive});
+  const uint64_t start = Random(seed).below(all.size() - length);
+  std::array sweeps{Sweep(quick, cellsOf(kernels)), Sweep(exact, cellsOf(kernels))};
+  for (Sweep &sweep : sweeps)
+    sweep.run(all, start, start + length);
+  for (size_t i = 0; i < kernels.size(); ++i)
+    EXPECT_TRUE(sweeps[0].tally(i) == sweeps[1].tally(i)) << "code " << i << " from " << start;
+}
+
 /// Returns how many inputs a fast reference has settled.
 int64_t expectSameTallies(const Cell &cell, const Cell &stepwise, uint64_t seed) {
   const std::vector<Input> inputs = someInputs(cell, seed);
@@ -225,6 +243,7 @@ int64_t expectSameTallies(const Cell &cell, const Cell &stepwise, uint64_t seed)
     sweep.run(inputs);
   for (size_t i = 0; i < kernels.size(); ++i)
     EXPECT_TRUE(sweeps[0].tally(i) == sweeps[1].tally(i)) << "code " << i;
+  expectSameInWindow(cell, kernels, seed);
   return spared;
 }
 
@@ -264,6 +283,9 @@ void checkSeeds(uint64_t first, uint64_t end) {
 
 TEST(RandomKernels, HaveOneTallyUnderBothOracles) { checkSeeds(0, 600); }
 TEST(RandomKernels, HaveOneTallyUnderBothOraclesAtLength) { checkSeeds(600, 12000); }
+TEST(RandomKernels, HaveOneTallyOnEachInstructionSetAtLength) {
+  forEachInstructionSet([](uint64_t) { checkSeeds(0, 600); });
+}
 
 } // namespace
 } // namespace ulpscope

@@ -2,8 +2,8 @@
 #include "core/error.h"
 #include "corpus/edge_cases.h"
 #include "tests/fake_kernel.h"
+#include "tests/instruction_sets.h"
 
-#include <hwy/targets.h>
 #include <numbers>
 
 namespace ulpscope {
@@ -48,14 +48,6 @@ double errorOfPrecise(Reference &reference, const Input &input) {
 }
 
 /// Gives `check` a seed of its own for each.
-template <typename Check> void forEachInstructionSet(Check check) {
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    check(static_cast<uint64_t>(target));
-  }
-  hwy::SetSupportedTargetsForTest(0);
-}
 
 void expectWellWithinBound(const Op &op, const InputRequest &request) {
   const Format &f64 = findFormat("f64");
