@@ -10,10 +10,11 @@ gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FI
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER *AtLength*
   PROPERTIES LABELS slow TIMEOUT 7200)
 
-add_executable(benchmarks benchmarks/sweep_benchmark.cpp benchmarks/row_benchmark.cpp)
+file(GLOB timed CONFIGURE_DEPENDS benchmarks/*.cpp)
+add_executable(benchmarks ${timed})
 target_link_libraries(benchmarks PRIVATE harness benchmark::benchmark)
 target_compile_definitions(benchmarks PRIVATE ULPSCOPE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
-set_source_files_properties(benchmarks/sweep_benchmark.cpp benchmarks/row_benchmark.cpp harness/sweep_test.cpp PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")
+set_source_files_properties(${timed} harness/sweep_test.cpp PROPERTIES COMPILE_OPTIONS "${ULPSCOPE_HOT}")
 
 # These drive the program and its page as a user does. They need Node.js, and `npm ci`.
 file(GLOB scripts CONFIGURE_DEPENDS cli/*.test.mjs cli/*.slow.mjs)

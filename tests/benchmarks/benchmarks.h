@@ -3,6 +3,7 @@
 
 namespace ulpscope {
 
+void addCliffBenchmarks();
 void addRowBenchmarks();
 
 } // namespace ulpscope

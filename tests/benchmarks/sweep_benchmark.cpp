@@ -245,6 +245,40 @@ void addComplex() {
   }
 }
 
+/// Every input, in pieces as a run cuts them. Each begins knowing nothing, which matters on a plateau.
+void wholeSweep(State state, const Selection &selected) {
+  constexpr uint64_t piece = uint64_t{1} << 24;
+  const Subject subject(selected);
+  const InputSet inputs = subject.inputs(InputKind::Exhaustive);
+  while (state.KeepRunningBatch(static_cast<int64_t>(inputs.size()))) {
+    for (uint64_t begin = 0; begin < inputs.size(); begin += piece) {
+      Reference reference = referenceFor(subject.cells[0]);
+      Sweep sweep(reference, subject.compiled);
+      sweep.run(inputs, begin, begin + piece);
+      benchmark::DoNotOptimize(sweep.tally(0).digest());
+    }
+  }
+}
+
+void addMeanings() {
+  const auto addWhole = [](const std::string &name, const Selection &selected) {
+    add("whole/" + name + "/floor", floorOfBinades, selected, 1U << 16);
+    add("whole/" + name + "/sweep", wholeSweep, selected);
+  };
+  const auto ofExample = [](const std::string &name, const std::vector<std::string> &ops = {}) {
+    return Selection{
+        .ops = ops, .lowerings = {"polynomial"}, .common = {{.kernel = {ULPSCOPE_EXAMPLES "/" + name + ".mlir"}}}};
+  };
+  addWhole("exp", selection("exp", "f32", {"polynomial"}));
+  for (const std::string name : {"silu", "gelu", "softplus"}) {
+    addWhole(name + "/own", ofExample(name));
+    addWhole(name + "/named", ofExample(name, {name}));
+    Selection slope = ofExample(name == "softplus" ? "sigmoid" : name + "-gradient", {name});
+    slope.common.meaning.derivative = 0;
+    addWhole(name + "/derivative", slope);
+  }
+}
+
 void addOtherPaths() {
   for (const Op &op : allOps())
     if (op.isMath() && op.arity == 1 && op.shape == Op::Shape::Float && op.results.empty())
@@ -271,7 +305,9 @@ int main(int count, char **words) {
   ulpscope::addDevices();
   ulpscope::addCasts();
   ulpscope::addComplex();
+  ulpscope::addMeanings();
   ulpscope::addOtherPaths();
   ulpscope::addRowBenchmarks();
+  ulpscope::addCliffBenchmarks();
   benchmark::RunSpecifiedBenchmarks();
 }
