@@ -89,6 +89,8 @@ def _accept(listener: socket.socket, functions: Functions, resources: ExitStack)
 
 
 def _serve(process: subprocess.Popen[bytes], listener: socket.socket, functions: Functions) -> None:
+    # Once glibc has freed so large a block, it keeps those of a batch, which it would map afresh each time.
+    np.empty(1 << 23, np.uint8)
     with ExitStack() as resources, selectors.DefaultSelector() as selector:
         selector.register(listener, selectors.EVENT_READ)
         while process.poll() is None:
