@@ -159,3 +159,18 @@ def test_mixed_operands_are_the_fields_of_one_array():
         for flags in (["--inputs", "edge"], ["--inputs-file", "x.npy"])
     )
     assert replayed == edge != ""
+
+
+def test_later_batches_give_the_figures_of_the_first():
+    # Only the first goes through the pipes.
+    terms = {"op": "divf", "type": "f32", "samples": 2**20, "tensors": False}
+    kept = []
+
+    def divide(x, y):
+        kept.append((x, x.tobytes()))
+        return x / y
+
+    result = ulpscope.measure(divide, **terms)
+    assert (result.wrong, sum(result.special.values())) == (0, 0)
+    assert len(kept) > 4
+    assert all(array.tobytes() == before for array, before in kept)

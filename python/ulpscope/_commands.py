@@ -79,6 +79,9 @@ def _report(verb: str, given: Function | Mapping[str, Any], tensors: bool | None
             are_named = isinstance(weights, (list, tuple)) and isinstance(weights[0], (str, os.PathLike))
             flags["weights"] = weights if are_named else _save_inputs(savable(weights), folder, "weights")
         stated = config | flags
+        # One worker judges while the function computes for the other.
+        if stated.get("inputs") == "exhaustive" and "jobs" not in stated:
+            flags["jobs"] = 2
         if not stated.keys() & {"kernel", "type"} and ".mlir" not in str(stated.get("spec")):
             flags["type"] = own_type or "f32"
         output = run_with(functions, [verb, *flags_of(flags)], _address_of(functions, keywords))

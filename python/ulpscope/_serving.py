@@ -2,6 +2,7 @@
 
 import copy
 import json
+import mmap
 import os
 import re
 import selectors
@@ -17,13 +18,25 @@ from pathlib import Path
 
 import numpy as np
 
-from ._arrays import Shape, call, dtype_of, is_of_torch
+from ._arrays import Array, Shape, call, dtype_of, is_of_torch
 from ._functions import Functions, found_again
 from ._program import check_status, find_program
 from ._rounding import is_directed, require_no_jax, rounding_in
 
 _COUNT = struct.Struct("<Q")
 _MOST_MESSAGE_BYTES = 1 << 16
+# As drivers/external/shared_batch.h has them.
+_SHARED_FLAG = 1 << 63
+_SHARED_HEADER_BYTES = 64
+
+
+def _take_shared(path: str) -> mmap.mmap | None:
+    """None where this process cannot reach the worker's memory, as from another container."""
+    with suppress(OSError), open(path, "r+b") as file:
+        memory = mmap.mmap(file.fileno(), 0)
+        memory[0] = 1
+        return memory
+    return None
 
 
 class _Client:
@@ -33,6 +46,7 @@ class _Client:
         self.resources = resources
         self.requests = resources.enter_context(os.fdopen(pipes[0], "rb"))
         self.answers = resources.enter_context(os.fdopen(pipes[1], "wb", buffering=0))
+        self.shared = _take_shared(variables.get("ULPSCOPE_SHARED", ""))
         self.function = functions.for_cell(variables)
         self.tensors = True if functions.tensors is None and is_of_torch(self.function) else functions.tensors
         self.operand_types = variables["ULPSCOPE_OPERAND_TYPES"].split(",")
@@ -61,23 +75,41 @@ class _Client:
         shapes = [by_role.get(name.partition("<")[0], ()) for name in self.operand_types]
         return shapes, by_role.get(self.result_type.partition("<")[0], (count,))
 
+    def _send(self, *pieces: memoryview) -> None:
+        # If the worker has gone, the program says why.
+        with suppress(BrokenPipeError):
+            for piece in pieces:
+                while piece:
+                    piece = piece[self.answers.write(piece) :]
+
+    def _answer_shared(self, memory: mmap.mmap, count: int) -> None:
+        arrays: list[Array] = []
+        offset = _SHARED_HEADER_BYTES
+        for dtype in [*self.operand_dtypes, self.result_dtype]:
+            arrays.append(np.frombuffer(memory, np.uint8, count * dtype.itemsize, offset).view(dtype))
+            offset += arrays[-1].nbytes
+        # The function may keep what it is given.
+        operands = [array.copy() for array in arrays[:-1]]
+        results = call(self._in_mode, operands, self.result_dtype, (count,), self.tensors)
+        arrays[-1].view(np.uint8)[:] = results.view(np.uint8)
+        self._send(memoryview(_COUNT.pack(count) + b"done"))
+
     def answer(self) -> bool:
         """False when there are no more batches."""
         header = self.requests.read(_COUNT.size)
         if len(header) < _COUNT.size:
             return False
         (count,) = _COUNT.unpack(header)
+        if self.shared is not None and count & _SHARED_FLAG:
+            self._answer_shared(self.shared, count ^ _SHARED_FLAG)
+            return True
         shapes, result_shape = self._read_shapes(count)
         operands = list(map(np.empty, shapes, self.operand_dtypes))
         for operand in operands:
             if self.requests.readinto(operand.reshape(-1).view(np.uint8).data) < operand.nbytes:
                 return False
         results = call(self._in_mode, operands, self.result_dtype, result_shape, self.tensors).reshape(-1)
-        # If the worker has gone, the program says why.
-        with suppress(BrokenPipeError):
-            for piece in (memoryview(header), results.view(np.uint8).data, memoryview(b"done")):
-                while piece:
-                    piece = piece[self.answers.write(piece) :]
+        self._send(memoryview(header), results.view(np.uint8).data, memoryview(b"done"))
         return True
 
 
