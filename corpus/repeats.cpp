@@ -7,7 +7,7 @@ namespace {
 
 /// With four bits for each, under one input in 100 is suspected wrongly.
 constexpr size_t inputsInWord = 4;
-constexpr int quickBits = 14;
+constexpr int quickBits = 19;
 
 size_t quickHashOf(const Input &input) { return input[0] * 0x9e3779b97f4a7c15 >> (64 - quickBits); }
 
@@ -78,7 +78,7 @@ void RepeatFinder::suspectEdgeCases() {
   firstOperands.resize(size_t{1} << quickBits);
   for (uint64_t index = 0; index < listed.size(); ++index) {
     suspects[hashOf(listed[index])] |= index < begin;
-    firstOperands[quickHashOf(listed[index])] = 1;
+    firstOperands[quickHashOf(listed[index])] = true;
   }
   fillShortlist();
 }
@@ -106,7 +106,7 @@ std::span<const uint8_t> RepeatFinder::mark(std::span<const Input> next) {
   marks.assign(next.size(), 0);
   const size_t mask = shortlist.size() - 1;
   for (size_t i = 0; i < next.size(); ++i) {
-    if (!firstOperands.empty() && firstOperands[quickHashOf(next[i])] == 0)
+    if (!firstOperands.empty() && !firstOperands[quickHashOf(next[i])])
       continue;
     const uint64_t hash = hashOf(next[i]);
     if (!shortlist[hash & mask])

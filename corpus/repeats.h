@@ -37,7 +37,7 @@ private:
   /// A bit for each suspect, in a table so small that it spares most inputs the lookup.
   std::vector<bool> shortlist;
   /// If only edge cases are suspects: a mark for the first operand of each, which is quicker still.
-  std::vector<uint8_t> firstOperands;
+  std::vector<bool> firstOperands;
   std::vector<uint8_t> marks;
 };
 

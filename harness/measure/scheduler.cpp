@@ -27,9 +27,10 @@ uint64_t pieceSizeOf(const Group &group, bool isInBlocks) {
     return searchPieceSize(group.inputs);
   if (group.coverage.kind == InputKind::File)
     return std::clamp(group.inputs.size() / 8, usual / 4, 8 * usual);
-  // The parent merges a whole profile for each piece, and must keep up with many workers.
-  const bool isLong = group.inputs.hasDistinctSamples() && group.inputs.size() > 256 * usual;
-  return isInBlocks || isLong ? 4 * usual : usual;
+  // The parent merges a whole profile for each piece, and must keep up with 64 workers.
+  if (group.inputs.hasDistinctSamples())
+    return std::clamp((group.inputs.size() + 63) / 64, usual, 16 * usual);
+  return isInBlocks ? 4 * usual : usual;
 }
 
 Compiled codeFor(const Group &group, int place, Workspace &workspace) {

@@ -10,6 +10,7 @@ namespace {
 
 std::vector<Bin> mergedProfile(const std::vector<Bin> &a, const std::vector<Bin> &b) {
   std::vector<Bin> both;
+  both.reserve(a.size() + b.size());
   std::ranges::merge(a, b, std::back_inserter(both), {}, &Bin::place, &Bin::place);
   std::vector<Bin> merged;
   for (const Bin &bin : both) {
