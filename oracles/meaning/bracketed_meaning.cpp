@@ -115,25 +115,26 @@ public:
     for (size_t i = 0; i < count; ++i)
       if (std::isnan(out.low[i]) && std::isfinite(arguments[0][i]) && arguments[0][i] != 0)
         open.push_back(i);
-    if (!open.empty() && hasScaledForm())
-      tryScaled(arguments, out);
+    if (Walker *walker = open.empty() ? nullptr : scaledForm())
+      tryScaled(*walker, arguments, out);
   }
 
 private:
-  bool hasScaledForm() {
+  /// Null if there is none.
+  Walker *scaledForm() {
     if (!program.empty())
       if (Program form = scaledProgram(std::exchange(program, {})); !form.empty() && form.size() <= mostBracketedSteps)
         scaled.emplace(std::move(form));
-    return scaled.has_value();
+    return scaled ? &*scaled : nullptr;
   }
 
-  void tryScaled(const OperandSlices &arguments, Estimates &out) {
+  void tryScaled(Walker &walker, const OperandSlices &arguments, Estimates &out) {
     gathered.resize(arity);
     for (size_t operand = 0; operand < arity; ++operand)
       for (size_t i = 0; i < open.size(); ++i)
         gathered[operand][i] = arguments[operand][open[i]];
     Estimates estimates;
-    slices::estimatesOf(scaled.value().run(gathered, open.size()).back(), estimates);
+    slices::estimatesOf(walker.run(gathered, open.size()).back(), estimates);
     for (size_t i = 0; i < open.size(); ++i)
       // The sign of an exact zero may depend on the form.
       if (estimates.head[i] != 0)

@@ -153,8 +153,8 @@ public:
     Gap best;
     for (Form &form : all()) {
       const Gap own = form.gapFromLine(range, slope, constant);
-      best = {std::min(best.bound, own.bound), own.isMonotonic};
-      if (best.bound == 0 || best.isMonotonic)
+      best = {std::min(best.bound, own.bound), best.isMonotonic || own.isMonotonic};
+      if (best.bound == 0)
         break;
     }
     return best;

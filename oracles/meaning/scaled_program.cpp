@@ -12,10 +12,12 @@ namespace {
 /// range.
 using Exponent = std::map<size_t, int>;
 
-Exponent combined(Exponent sum, const Exponent &more, int sign) {
-  for (const auto &[place, times] : more)
-    if ((sum[place] += sign * times) == 0)
+Exponent combined(Exponent sum, const Exponent &more, int factor) {
+  for (const auto &[place, times] : more) {
+    sum[place] += factor * times;
+    if (sum[place] == 0)
       sum.erase(place);
+  }
   return sum;
 }
 
@@ -23,6 +25,13 @@ Exponent combined(Exponent sum, const Exponent &more, int sign) {
 struct Scaled {
   size_t factor = 0;
   Exponent exponent;
+};
+
+/// A step that is one of two exponents.
+struct Choice {
+  size_t condition = 0;
+  Exponent ifTrue;
+  Exponent ifFalse;
 };
 
 /// The kind of value.
@@ -52,7 +61,7 @@ struct Scaler {
     if (op.brackets == brackets::exp)
       return powerOf(valueOf(x[0]));
     if (byExp.contains(op.name))
-      return Scaler{steps, {x[0]}, gains}.run(parseFormula(byExp.at(op.name)));
+      return Scaler{steps, {x[0]}, gains, choices}.run(parseFormula(byExp.at(op.name)));
     if (x[0].exponent.empty() && x[x.size() - 1].exponent.empty())
       return plainly(x);
     if (op.brackets == brackets::negation || op.brackets == brackets::magnitude || op.brackets == brackets::same)
@@ -71,7 +80,10 @@ struct Scaler {
 
   /// Its factor is known only where the exponent is, since that may cancel.
   Value powerOf(size_t exponent) const {
-    return {steps.select(steps.apply("isfinite", {exponent}), steps.number(1), steps.number(0)), {{exponent, 1}}};
+    int sign = 1;
+    for (; steps[exponent].op != nullptr && steps[exponent].op->brackets == brackets::negation; sign = -sign)
+      exponent = steps[exponent].operands[0];
+    return {steps.select(steps.apply("isfinite", {exponent}), steps.number(1), steps.number(0)), {{exponent, sign}}};
   }
 
   Value plainly(X x) const {
@@ -81,7 +93,17 @@ struct Scaler {
     return {steps.add(x.step(), operands)};
   }
 
-  size_t placeOf(const Exponent &exponent) const {
+  /// A few of its choices are taken apart, so that their terms can cancel against the others.
+  size_t placeOf(const Exponent &exponent, int choicesLeft = 3) const {
+    const auto isChoice = [&](const Exponent::value_type &term) { return choices.contains(term.first); };
+    const auto latest = std::find_if(exponent.rbegin(), exponent.rend(), isChoice);
+    if (latest != exponent.rend() && exponent.size() > 1 && choicesLeft != 0) {
+      const auto [place, times] = *latest;
+      const Choice &choice = choices.at(place);
+      const Exponent others = combined(exponent, {{place, times}}, -1);
+      const size_t ifTrue = placeOf(combined(others, choice.ifTrue, times), choicesLeft - 1);
+      return steps.select(choice.condition, ifTrue, placeOf(combined(others, choice.ifFalse, times), choicesLeft - 1));
+    }
     std::optional<size_t> sum;
     for (const auto &[place, times] : exponent) {
       const size_t term = times == 1 ? place : steps.apply("mulf", {steps.number(times), place});
@@ -113,8 +135,11 @@ struct Scaler {
     std::ranges::set_intersection(a.exponent, b.exponent, std::inserter(shared, shared.end()));
     const size_t isFirst =
         steps.compare(Predicate::Below, placeOf(combined(b.exponent, a.exponent, -1)), steps.number(0));
-    const size_t larger =
-        steps.select(isFirst, placeOf(combined(a.exponent, shared, -1)), placeOf(combined(b.exponent, shared, -1)));
+    const Choice choice{isFirst, combined(a.exponent, shared, -1), combined(b.exponent, shared, -1)};
+    const size_t larger = steps.select(isFirst, placeOf(choice.ifTrue), placeOf(choice.ifFalse));
+    // The builder gives back one of the two if they are the same step.
+    if (steps[larger].kind == Step::Kind::Selection && steps[larger].operands[0] == isFirst)
+      choices.try_emplace(larger, choice);
     return {steps.select(isFirst, beside(a.exponent), beside(b.exponent)), combined(shared, {{larger, 1}}, 1)};
   }
 
@@ -127,6 +152,8 @@ struct Scaler {
   /// None for the program's own.
   std::vector<Value> arguments;
   bool &gains;
+  /// By their places.
+  std::map<size_t, Choice> &choices;
 };
 
 } // namespace
@@ -134,7 +161,8 @@ struct Scaler {
 Program scaledProgram(const Program &program) {
   ProgramBuilder steps;
   bool gains = false;
-  const Scaler kind{steps, {}, gains};
+  std::map<size_t, Choice> choices;
+  const Scaler kind{steps, {}, gains, choices};
   const size_t value = kind.valueOf(kind.run(program));
   return gains ? steps.finish(value) : Program();
 }

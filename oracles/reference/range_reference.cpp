@@ -6,9 +6,11 @@ namespace ulpscope {
 namespace {
 
 /// A range costs as much as several inputs, so it is tried only after so many have gone to MPFR.
-constexpr unsigned triesBeforeFlat = 8;
+constexpr uint64_t triesBeforeFlat = 8;
 /// Those that ask for a bound have needed MPFR at its most bits.
-constexpr unsigned triesBeforeBound = 2;
+constexpr uint64_t triesBeforeBound = 2;
+
+constexpr Bits partsOfBinade = 64;
 
 Interval rangeOf(const Format &format, Bits first, Bits last) {
   const double a = format.toDouble(first);
@@ -28,14 +30,15 @@ bool isRegular(const Format &format, Bits bits) { return format.isFinite(bits) &
 
 struct Reference::Binades {
   struct Facts {
-    unsigned askedIfFlat = 0;
+    uint64_t askedIfFlat = 0;
     std::optional<Expected> flat;
-    unsigned askedForBound = 0;
+    uint64_t askedForBound = 0;
     double errorBound = INFINITY;
   };
 
   /// By the first input.
   std::map<Bits, Facts> all;
+  std::map<Bits, Facts> parts;
   /// By sign and exponent field. Empty if there is none.
   std::vector<uint64_t> nearlyExactMarks;
 };
@@ -64,7 +67,7 @@ std::optional<Expected> Reference::fromBinade(const Input &input) {
     return std::nullopt;
   const auto [first, last] = binadeOf(format, input[0]);
   Binades::Facts &facts = binades()->all[first];
-  if (facts.askedIfFlat < triesBeforeFlat && ++facts.askedIfFlat == triesBeforeFlat)
+  if (++facts.askedIfFlat == triesBeforeFlat)
     facts.flat = flatOver(first, last);
   return facts.flat;
 }
@@ -94,15 +97,22 @@ double Reference::errorBoundInBinade(const Input &input) {
   if (binades() == nullptr || !isRegular(format, input[0]))
     return INFINITY;
   const auto [first, last] = binadeOf(format, input[0]);
-  Binades::Facts &facts = binades()->all[first];
-  if (facts.askedForBound == triesBeforeBound || ++facts.askedForBound < triesBeforeBound)
-    return facts.errorBound;
-  facts.errorBound = errorOver(first, last).bound;
-  if (facts.errorBound == 0 && format.isNormal(first)) {
-    binades()->nearlyExactMarks.resize(size_t{1} << (format.width - format.fractionBits()));
-    binades()->nearlyExactMarks[first >> format.fractionBits()] = ExpectedSlice::nearlyExact;
+  Binades::Facts &whole = binades()->all[first];
+  if (++whole.askedForBound == triesBeforeBound) {
+    whole.errorBound = errorOver(first, last).bound;
+    if (whole.errorBound == 0 && format.isNormal(first)) {
+      binades()->nearlyExactMarks.resize(size_t{1} << (format.width - format.fractionBits()));
+      binades()->nearlyExactMarks[first >> format.fractionBits()] = ExpectedSlice::nearlyExact;
+    }
   }
-  return facts.errorBound;
+  // An error may fall steeply within a binade, as e^-x does.
+  const Bits inPart = (last - first) / partsOfBinade;
+  if (whole.errorBound == 0 || std::isinf(whole.errorBound) || inPart == 0)
+    return whole.errorBound;
+  Binades::Facts &part = binades()->parts[input[0] & ~inPart];
+  if (++part.askedForBound == triesBeforeBound)
+    part.errorBound = errorOver(input[0] & ~inPart, input[0] | inPart).bound;
+  return std::min(whole.errorBound, part.errorBound);
 }
 
 void Reference::markNearlyExact(const InputSlice &inputs, ExpectedSlice &expected) {

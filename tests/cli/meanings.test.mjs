@@ -332,9 +332,14 @@ test("a value that only comes near a whole number is not taken for it", () => {
   assert.equal(one("eval 10000 --kernel", above).want_decimal, "10001");
   const near = kernel("near.mlir", "%e = math.exp %x : f32\n%l = math.log1p %e : f32\n%y = math.ceil %l : f32");
   assert.equal(one("eval 10000 --kernel", near).want_decimal, "10001");
+  const twice = kernel(
+    "twice.mlir",
+    "%h = math.cosh %x : f32\n%t = arith.addf %h, %h : f32\n%l = math.log %t : f32\n%y = math.ceil %l : f32",
+  );
+  assert.equal(one("eval 1e5 --kernel", twice).want_decimal, "100001");
   const unsure = kernel(
     "unsure.mlir",
-    "%h = math.cosh %x : f32\n%t = arith.addf %h, %h : f32\n%l = math.log %t : f32\n%y = math.ceil %l : f32",
+    `${constant("%c", "1.0")}%e = math.exp2 %x : f32\n%s = arith.addf %e, %c : f32\n%l = math.log2 %s : f32\n%y = math.ceil %l : f32`,
   );
   assert.equal(one("eval 1e5 --kernel", unsure).undecided, true);
   assert.equal(

@@ -72,6 +72,8 @@ std::vector<std::string> formulas() {
                                "x / (1 + exp(-x))'",
                                "x * sigmoid(x)'",
                                "log(1 + exp(x))",
+                               "log1p(exp(x))'",
+                               "x * tanh(log1p(exp(x)))'",
                                "log(cosh(x))",
                                "exp(x) / (1 + exp(x))",
                                "(exp(x) - exp(-x)) / (exp(x) + exp(-x))",
@@ -112,7 +114,8 @@ TEST(InstructionSets, AllGiveACurveTheTallyOfSingleInputs) {
 }
 
 TEST(Blocks, ServeNearlyAllInputsOfTheUsualActivations) {
-  for (const char *formula : {"silu(x)", "silu(x)'", "gelu(x)", "gelu(x)'", "softplus(x)", "log(1 + exp(x))"}) {
+  for (const char *formula : {"silu(x)", "silu(x)'", "gelu(x)", "gelu(x)'", "softplus(x)", "log(1 + exp(x))",
+                              "log1p(exp(x))'", "x / (1 + exp(-x))'", "exp(x) / (1 + exp(x))"}) {
     Reference reference = referenceOf(formula);
     const auto blocks = std::make_unique<BlockReference>(reference);
     int served = 0;
