@@ -48,9 +48,9 @@ std::vector<Domain::Piece> cutNearOne(const Format &format, Domain::Piece binade
       if (start > binade.first && start <= binade.last)
         starts.push_back(start);
   std::ranges::sort(starts);
-  std::vector<Domain::Piece> pieces;
+  std::vector<Domain::Piece> pieces(starts.size());
   for (size_t i = 0; i < starts.size(); ++i)
-    pieces.push_back({starts[i], i + 1 < starts.size() ? starts[i + 1] - 1 : binade.last});
+    pieces[i] = {starts[i], i + 1 < starts.size() ? starts[i + 1] - 1 : binade.last};
   return pieces;
 }
 
@@ -75,7 +75,9 @@ void DistinctSamples::divide(uint64_t wanted) {
   // As in a small set, half go to all binades alike, and half to those near 1.
   const uint64_t moderate = std::ranges::count_if(shares, &Share::isModerate);
   const auto weightOf = [&](const Share &share) {
-    return std::max<uint64_t>(moderate, 1) + (share.isModerate ? shares.size() : 0);
+    // Most powers of a negative base are NaN.
+    const bool isOfUse = op.trait != Op::Trait::Power || !domains[0].format().isNegative(share.values.first);
+    return (isOfUse ? 6 : 1) * (std::max<uint64_t>(moderate, 1) + (share.isModerate ? shares.size() : 0));
   };
   double others = 1;
   for (const Domain &domain : std::span(domains).subspan(1))

@@ -10,7 +10,7 @@ namespace ulpscope {
 /// has too few, it goes through them again, and the other operands tell the rounds apart.
 class DistinctSamples {
 public:
-  DistinctSamples(Op op, std::vector<Domain> domains, uint64_t seed, uint64_t wanted);
+  DistinctSamples(Op meaning, std::vector<Domain> given, uint64_t seed, uint64_t wanted);
 
   /// Fewer than were wanted only if that is every input.
   uint64_t size() const { return count; }

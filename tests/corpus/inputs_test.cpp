@@ -117,6 +117,15 @@ TEST(DistinctSamples, VisitEveryBinadeAndAimTheOtherOperands) {
   EXPECT_GT(cancelling, 15000U);
 }
 
+TEST(DistinctSamples, OfAPowerMostlyHaveOrdinaryResults) {
+  const Format &type = findFormat("f32");
+  const auto isOrdinary = [&](const Input &input) {
+    const auto power = static_cast<float>(std::pow(type.toDouble(input[0]), type.toDouble(input[1])));
+    return std::isfinite(power) && power != 0 && std::abs(power) != 1;
+  };
+  EXPECT_GT(std::ranges::count_if(distinctSamplesOf("powf", "f32", 100000), isOrdinary), 75000);
+}
+
 TEST(Samples, OfALargeSetRepeatOnlyEdgeCases) {
   const InputSet set(findOp("exp"), findFormat("f32"), {.samples = 1 << 25, .ranges = {"1:1.01"}});
   ASSERT_TRUE(set.hasDistinctSamples());
