@@ -78,6 +78,7 @@ class LoopReader {
 public:
   ReadLoops read(FuncOp entry) {
     numberOf(entry);
+    // NOLINTNEXTLINE(modernize-loop-convert): each adds those that it calls.
     for (size_t number = 0; number < functions.size(); ++number)
       readFunction(functions[number]);
     for (const auto &[jump, block] : jumps)

@@ -104,6 +104,7 @@ std::string functionsOf(Build &build) {
   if (!source.signature.givesComplex)
     return source.text;
   std::vector<std::string> arguments;
+  arguments.reserve(source.signature.arity());
   for (const Format *format : source.signature.operands)
     arguments.push_back(fmt::format("%x{}: {}", arguments.size(), format->name));
   const std::string whole =

@@ -46,7 +46,7 @@ Evaluation evaluateRow(const Cell &cell, const RowValues &row, Workspace &worksp
   const Compiled code = workspace.compiled(cell);
   Kernel &kernel = code.require();
   std::vector<std::vector<Bits>> results = resultsInEveryRow(kernel, cell.signature, row, workspace.activity);
-  results.erase(std::unique(results.begin(), results.end()), results.end());
+  results.erase(std::ranges::unique(results).begin(), results.end());
   RowReference reference(cell, OracleMode::Mpfr, workspace.activity);
   reference.load({&row, 1});
   std::vector<Evaluation> answers;

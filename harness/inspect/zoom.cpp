@@ -27,9 +27,11 @@ struct Axis {
       : type(type), range(range), size(sizeOf(type, range)), strips(std::min<__int128_t>(size, mostValues)),
         parts(std::min(strips, mostParts)) {
     // So that no strip lies in two parts, unless each is one value.
-    if (strips != size)
+    if (!hasStripForEach())
       strips -= strips % parts;
   }
+
+  bool hasStripForEach() const { return size - strips == 0; }
 
   Bits draw(size_t strip, Random &random) const {
     const __int128_t from = size * strip / strips;
@@ -89,7 +91,7 @@ Zoom zoomInto(const Cell &cell, const Box &box, Workspace &workspace) {
   Zoom zoom{.cell = cell, .isExhaustive = cell.signature.wholeOperands().size() == 1 + cell.code.constants.size()};
   for (const Range &range : box) {
     const Axis &axis = axes.emplace_back(*cell.signature.operands[0], range, mostValues, isPlane ? 64 : 512);
-    zoom.isExhaustive &= axis.strips == axis.size;
+    zoom.isExhaustive &= axis.hasStripForEach();
     zoom.parts.push_back(axis.parts);
   }
   if (cell.code.constants.contains(0))

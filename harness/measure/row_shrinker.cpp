@@ -71,7 +71,7 @@ private:
       // The code or the meaning has nothing for this length.
       return std::nullopt;
     }
-    results.erase(std::unique(results.begin(), results.end()), results.end());
+    results.erase(std::ranges::unique(results).begin(), results.end());
     RowScorer scorer(signature, {rule});
     for (const std::vector<Bits> &got : results)
       scorer.score(name, reference, 0, got);

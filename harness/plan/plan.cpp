@@ -21,13 +21,12 @@ std::vector<Group> groupsOf(const std::vector<Cell> &cells, const InputRequest &
     const bool isAlike = !groups.empty() && groups.back().cells[0].opLabel() == cell.opLabel() &&
                          groups.back().cells[0].signature == cell.signature &&
                          groups.back().cells[0].meaning.spec == cell.meaning.spec;
-    if (!isAlike && !groups.empty() && areEntriesOfOne(groups.back().cells[0], cell)) {
+    const bool isNextEntry = !isAlike && !groups.empty() && areEntriesOfOne(groups.back().cells[0], cell);
+    if (isNextEntry || (isAlike && request.kind == InputKind::Search)) {
       groups.push_back({groups.back().inputs, groups.back().coverage});
     } else if (!isAlike) {
       const InputSet inputs(cell, request);
       groups.push_back({inputs, {inputs.coverage(), inputs.ranges(), inputs.identity(), inputs.note()}});
-    } else if (request.kind == InputKind::Search) {
-      groups.push_back({groups.back().inputs, groups.back().coverage});
     }
     groups.back().cells.push_back(cell);
   }

@@ -103,8 +103,8 @@ void requireFitsRowFunction(const UserKernel &kernel, const Op &op) {
   const size_t rows = countOf(signature, RowRole::Row);
   const size_t scalars = countOf(signature, RowRole::Scalar);
   const bool takesEpsilon = op.mostWeights != 0;
-  const bool hasOperands =
-      rows >= op.arity && signature.arity() - scalars <= op.arity + op.mostWeights && scalars <= (takesEpsilon ? 1 : 0);
+  const bool hasOperands = rows >= op.arity && signature.arity() - scalars <= op.arity + op.mostWeights &&
+                           scalars <= (takesEpsilon ? 1U : 0U);
   const std::vector<std::string> labels = signature.labels();
   if (!hasOperands || signature.givesRow != (op.shape == Op::Shape::RowToRow))
     throw UserError("{}: the kernel is ({}) -> {}, and {} takes {}{} and gives {}", kernel.place,

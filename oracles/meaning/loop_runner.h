@@ -25,7 +25,7 @@ struct CannotRun : UserError {
 
 /// `known` gives the bits of a value that is no float, if it can tell them.
 template <typename Machine>
-concept StepMachine = requires(Machine machine, const Format &type, const typename Machine::Value &value,
+concept StepMachine = requires(Machine machine, const Format &type, const Machine::Value &value,
                                std::span<const typename Machine::Value> operands, const Instruction &instruction) {
   { machine.constant(type, Bits{0}) } -> std::same_as<typename Machine::Value>;
   { machine.compute(instruction, operands) } -> std::same_as<typename Machine::Value>;

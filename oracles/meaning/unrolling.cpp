@@ -95,9 +95,9 @@ std::optional<Graph> RowCutter::row(size_t number) {
   const bool givesRow = function.result().role == RowRole::Row;
   if (tape.results.size() != layout.rows * (givesRow ? layout.length : 1))
     return std::nullopt;
-  std::vector<NodeId> results;
-  for (size_t position = 0; position < (givesRow ? layout.length : 1); ++position)
-    results.push_back(tape.results[givesRow ? layout.elementOf(number, position) : number]);
+  std::vector<NodeId> results(givesRow ? layout.length : 1);
+  for (size_t position = 0; position < results.size(); ++position)
+    results[position] = tape.results[givesRow ? layout.elementOf(number, position) : number];
   const auto renumber = [&](Node &node) {
     auto &[operand, element, unused] = node.operands;
     const Port &port = function.ports[operand];

@@ -32,7 +32,7 @@ struct Hull {
   Brackets mappedThroughZero(BatchFunction function) const {
     Brackets values = mapped(function);
     for (size_t i = 0; i < count; ++i)
-      values.set(i, choose((least[i] == 0) & (most[i] == 0), {least[i]}, values.at(i)));
+      values.set(i, choose(least[i] == 0 && most[i] == 0, {least[i]}, values.at(i)));
     return values;
   }
 

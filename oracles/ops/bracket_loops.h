@@ -7,6 +7,7 @@ namespace ulpscope {
 
 struct Brackets : SlicesOf<Bracket> {
   explicit Brackets(size_t count) : count(count) {}
+  // NOLINTNEXTLINE(bugprone-copy-constructor-init): the assignment copies the places in use.
   Brackets(const Brackets &other) : count(other.count) { *this = other; }
   ~Brackets() = default;
 

@@ -6,6 +6,7 @@
 #include "oracles/ops/ops.h"
 #include "oracles/reference/expected_slice.h"
 #include <memory>
+#include <numbers>
 
 namespace ulpscope {
 
@@ -36,7 +37,7 @@ public:
   bool roundsToNearestEven() const { return rounding == Rounding::NearestEven; }
   /// No correctly rounded result is further off, in ULP.
   double roundingError() const {
-    constexpr double aboveRootOfTwo = 1.4143;
+    constexpr double aboveRootOfTwo = std::numbers::sqrt2 + 1e-4;
     return (isToNearest(rounding) ? 0.5 : 1) * (entry == Part::Norm ? aboveRootOfTwo : 1);
   }
   /// How many evaluations have gone to MPFR.

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+// Truth values are joined by & and |, which do not branch.
+// NOLINTBEGIN(readability-implicit-bool-conversion,clang-diagnostic-bitwise-instead-of-logical)
 namespace ulpscope {
 
 /// The value is within `radius` of head + tail, where the tail is at most half an ulp of the head. A radius that is NaN
@@ -120,8 +122,9 @@ inline Near largerOf(const Near &a, const Near &b, bool passesNaN) {
   const bool isNaNTaken = passesNaN ? std::isnan(a.head) : std::isnan(b.head);
   Near larger = choose((areZeros ? std::signbit(b.head) : isAbove) | isNaNTaken, a, b);
   const double radius = a.radius > b.radius ? a.radius : b.radius;
-  larger.radius = larger.isFinite() & !orderOf(a, b).isKnown() ? radius : larger.radius;
+  larger.radius = (larger.isFinite() & !orderOf(a, b).isKnown()) ? radius : larger.radius;
   return choose(a.isKnown() & b.isKnown(), larger, unknownNear);
 }
 
 } // namespace ulpscope
+// NOLINTEND(readability-implicit-bool-conversion,clang-diagnostic-bitwise-instead-of-logical)

@@ -37,14 +37,14 @@ Near nearOf(const Step &constant) {
 /// A bracket's ends are open.
 Bracket bracketOf(const Near &value) {
   const double reach = (value.radius * Near::radiusSlack) + (std::abs(value.tail) * 0x1p-50);
-  return choose(value.isKnown() & value.isFinite(),
+  return choose(value.isKnown() && value.isFinite(),
                 bracketing::inRange({value.head, value.tail - reach, value.tail + reach}), {});
 }
 
 Near nearOf(const Bracket &value) {
   const double middle = (value.low + value.high) / 2;
   const double radius = ((value.high - value.low) / 2) + (std::abs(middle) * 0x1p-52);
-  return choose(value.isKnown() & (radius < INFINITY), nearness::sumOf(value.head, middle, radius), unknownNear);
+  return choose(value.isKnown() && radius < INFINITY, nearness::sumOf(value.head, middle, radius), unknownNear);
 }
 
 } // namespace

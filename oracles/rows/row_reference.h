@@ -12,7 +12,7 @@ namespace ulpscope {
 /// The errors that it gives last until it is asked again.
 class RowReference {
 public:
-  explicit RowReference(Cell cell, OracleMode mode = OracleMode::Auto, Activity activity = {});
+  explicit RowReference(Cell given, OracleMode mode = OracleMode::Auto, Activity activity = {});
   RowReference(const RowReference &) = delete;
   RowReference &operator=(const RowReference &) = delete;
   ~RowReference();

@@ -57,8 +57,8 @@ struct RowScorer::OfRow {
   bool isSkipped = true;
 };
 
-RowScorer::RowScorer(const Signature &signature, std::vector<Rule> rules)
-    : signature(signature), selector(this->signature, std::move(rules)) {}
+RowScorer::RowScorer(Signature given, std::vector<Rule> rules)
+    : signature(std::move(given)), selector(signature, std::move(rules)) {}
 
 void RowScorer::score(const Input &name, RowReference &reference, size_t row, std::span<const Bits> got) {
   ++totals.inputs;

@@ -11,7 +11,7 @@ namespace ulpscope {
 /// A row counts as one input. The bins of its profile have the scaled error, and all else is in ULP.
 class RowScorer {
 public:
-  RowScorer(const Signature &signature, std::vector<Rule> rules);
+  RowScorer(Signature given, std::vector<Rule> rules);
 
   /// For one of the rows that the reference has loaded.
   void score(const Input &name, RowReference &reference, size_t row, std::span<const Bits> got);

@@ -125,7 +125,7 @@ private:
 /// What does not move a result stays nothing, even beside an infinity.
 template <typename Real> Real times(Real a, Real b) {
   const Real product = a * b;
-  return (a == 0) | (b == 0) ? 0 : product;
+  return a == 0 || b == 0 ? 0 : product;
 }
 
 template <typename Values>

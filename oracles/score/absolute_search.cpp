@@ -1,7 +1,6 @@
 #include "oracles/score/absolute_search.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace ulpscope {
 
@@ -43,7 +42,8 @@ void AbsoluteSearch::noteEnds(const Witness &first, const Witness &last) {
 void AbsoluteSearch::closeStretch() {
   if (!open)
     return;
-  const Plateau stretch = *std::exchange(open, std::nullopt);
+  const Plateau stretch = *open;
+  open.reset();
   const auto errorOf = [&](const Witness &witness, const Expected &expected) {
     return reference->absoluteError(witness.input, expected, witness.got, least);
   };

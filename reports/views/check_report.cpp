@@ -58,7 +58,7 @@ std::string distanceText(const ProgramCheck &check, const CheckedRun &run, const
     return "right";
   if (distance == 0)
     return std::ranges::any_of(print.values, isJudged) ? "right, where it is judged" : "not judged";
-  const std::string size = std::isinf(distance) ? "wrong" : counted(static_cast<uint64_t>(distance), "step") + " off";
+  std::string size = std::isinf(distance) ? "wrong" : counted(static_cast<uint64_t>(distance), "step") + " off";
   if (print.values.size() == 1)
     return size;
   return fmt::format("{} at value {}: {} for {}", size, std::ranges::find(print.values, value) - print.values.begin(),
@@ -128,8 +128,7 @@ std::string findingsText(const CheckedRun &run) {
 }
 
 std::string verdictText(const ProgramCheck &check, const CheckedRun &run) {
-  const std::string stop =
-      fmt::format("{}: {}\n", statusName(run.outcome.status), oneLine(firstLine(run.outcome.reason)));
+  std::string stop = fmt::format("{}: {}\n", statusName(run.outcome.status), oneLine(firstLine(run.outcome.reason)));
   if (!run.findings.empty())
     return findingsText(run) + (run.outcome.measured() ? "" : "  The program then " + stop);
   if (!run.outcome.measured())

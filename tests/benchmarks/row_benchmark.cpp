@@ -60,7 +60,7 @@ struct Subject {
 
   void apply(PlainFunction function, size_t number, Row &row) const {
     std::ranges::transform(rows[number][0], row.begin(),
-                           [](Bits bits) { return std::bit_cast<float>(uint32_t(bits)); });
+                           [](Bits bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); });
     function(row);
   }
 
