@@ -337,10 +337,12 @@ test("a value that only comes near a whole number is not taken for it", () => {
     "%h = math.cosh %x : f32\n%t = arith.addf %h, %h : f32\n%l = math.log %t : f32\n%y = math.ceil %l : f32",
   );
   assert.equal(one("eval 1e5 --kernel", twice).want_decimal, "100001");
-  const unsure = kernel(
-    "unsure.mlir",
+  const inTwos = kernel(
+    "in-twos.mlir",
     `${constant("%c", "1.0")}%e = math.exp2 %x : f32\n%s = arith.addf %e, %c : f32\n%l = math.log2 %s : f32\n%y = math.ceil %l : f32`,
   );
+  assert.equal(one("eval 1e5 --kernel", inTwos).want_decimal, "100001");
+  const unsure = kernel("unsure.mlir", "%h = math.sinh %x : f32\n%a = math.asinh %h : f32\n%y = math.ceil %a : f32");
   assert.equal(one("eval 1e5 --kernel", unsure).undecided, true);
   assert.equal(
     one("eval 2000 --kernel", kernel("gap.mlir", `${softplus}%y = arith.subf %x, %l : f32`)).want,
