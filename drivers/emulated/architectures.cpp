@@ -5,6 +5,8 @@
 #include "core/text.h"
 #include "drivers/toolchain/installation.h"
 
+#include <regex>
+
 namespace ulpscope {
 namespace {
 
@@ -21,6 +23,11 @@ std::filesystem::path newestLibgcc(const Architecture &architecture) {
 
 } // namespace
 
+const std::string &Architecture::emulatedCpuIn(const std::string &version) const {
+  static const std::regex older(R"(version ([0-7]\.|8\.[01]\.))");
+  return !olderEmulatedCpu.empty() && std::regex_search(version, older) ? olderEmulatedCpu : emulatedCpu;
+}
+
 const Architecture &findArchitecture(const std::string &name) {
   static const std::vector<Architecture> architectures{
       {.name = "aarch64",
@@ -35,7 +42,9 @@ const Architecture &findArchitecture(const std::string &name) {
        .debianName = "riscv64",
        .cpu = "generic-rv64",
        .features = "+m,+a,+f,+d,+c",
-       .emulatedCpu = "rv64,v=true,vext_spec=v1.0,vlen=1024,Zfh=true"},
+       .emulatedCpu = "rv64,v=true,vext_spec=v1.0,vlen=1024,zfh=true",
+       // QEMU 8.2 brought the names in lower case, and 10.1 removed the others.
+       .olderEmulatedCpu = "rv64,v=true,vext_spec=v1.0,vlen=1024,Zfh=true"},
   };
   return findNamed(architectures, "architecture", name);
 }
@@ -55,7 +64,8 @@ CrossTools findCrossTools(const Architecture &architecture) {
   if (tools.libgcc.empty())
     missing.push_back("libgcc-12-dev-" + architecture.debianName + "-cross");
   if (!missing.empty())
-    throw CellStop(Status::Unavailable, fmt::format("{} needs Debian's {}", architecture.name, joined(missing, ", ")));
+    throw CellStop(Status::Unavailable,
+                   fmt::format("{} needs more: run `apt install {}`", architecture.name, joined(missing, " ")));
   return tools;
 }
 

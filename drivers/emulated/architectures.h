@@ -17,10 +17,14 @@ struct Architecture {
   std::string features;
   /// QEMU's CPU with the most features.
   std::string emulatedCpu;
+  /// The same before QEMU 8.2, where it differs.
+  std::string olderEmulatedCpu;
   /// LLVM IR that makes the CPU flush subnormals, and what that declares. Empty if it has no such mode.
   std::string startFlushing;
   std::string declarations;
 
+  /// `version` is the first line of `qemu-* --version`.
+  const std::string &emulatedCpuIn(const std::string &version) const;
   std::string triple() const { return name + "-linux-gnu"; }
 };
 

@@ -110,7 +110,8 @@ std::unique_ptr<Kernel> compileForEmulator(Build &build) {
   build.activity().enter("linking for " + architecture.name);
   const GuestProgram guest = guestProgram(architecture, *machine, calls, build.cell.code.ftz);
   const std::string program = linked(tools, object, guest.object);
-  auto kernel = startEmulator(build, {tools.emulator, "-cpu", architecture.emulatedCpu}, program, guest.forwarded);
+  const std::string &cpu = architecture.emulatedCpuIn(emulatorVersion(tools));
+  auto kernel = startEmulator(build, {tools.emulator, "-cpu", cpu}, program, guest.forwarded);
   kernel->outcome.calls = calls;
   Fingerprint fingerprint(build.compiler);
   fingerprint.add(program);

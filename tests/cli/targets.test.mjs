@@ -66,7 +66,7 @@ test("the default selection has none of the devices that are on request", () => 
 test("what is not installed fails a gate that names it, and not one that says all", () => {
   withVariables({ PATH: folder, ULPSCOPE_PREFIX: folder }, () => {
     const gate = "gate --contract correctly-rounded --op floor --type f32 --inputs edge --lowering llvm --device";
-    assert.match(exits(1, gate, "cpu,aarch64"), /aarch64 needs Debian's qemu-user/);
+    assert.match(exits(1, gate, "cpu,aarch64"), /aarch64 needs more: run `apt install qemu-user/);
     assert.match(ok(gate, "all"), /aarch64/);
     assert.match(exits(2, "run --op exp --type f32 --lowering rocdl"), /rocm-device-libs/);
   });
