@@ -49,7 +49,7 @@ std::shared_ptr<OpenClHelper> askHelper(const std::optional<std::filesystem::pat
   auto helper = std::make_shared<OpenClHelper>();
   if (vendors)
     helper->command = {"env", "OCL_ICD_VENDORS=" + vendors->string()};
-  helper->command.push_back(programFolder() / "ulpscope-opencl");
+  helper->command.push_back(openClHelper());
   const ProgramResult answer = runProgram(helper->command);
   if (!answer.succeeded())
     throw CellStop(Status::Unavailable,

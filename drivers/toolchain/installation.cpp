@@ -2,6 +2,7 @@
 
 #include "core/cell.h"
 #include "core/process.h"
+#include "core/text.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -21,30 +22,67 @@ std::optional<Path> firstExisting(const std::vector<Path> &folders, const std::v
   return std::nullopt;
 }
 
-/// The user's choice, or else the prefix that the scripts fill, as seen from build/bin, and the active conda one.
+Path programFolder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+
+/// The folder in which the wheel and the tarball have their tools and libraries. A build from source has none.
+std::optional<Path> bundle() {
+  // Only a bundle's programs are linked with the library that has this symbol.
+  Dl_info place{};
+  if (dladdr(dlsym(RTLD_DEFAULT, "ulpscopeBundle"), &place) == 0)
+    return std::nullopt;
+  return canonical(Path(place.dli_fname)).parent_path();
+}
+
+/// The user's choice; or else the active conda prefix, after the one that the program came with.
 std::vector<Path> prefixes() {
   if (const std::string chosen = environmentVariable("ULPSCOPE_PREFIX"); !chosen.empty())
     return {chosen};
-  const Path checkout = programFolder().parent_path().parent_path();
-  return {checkout / ".deps" / "conda", environmentVariable("CONDA_PREFIX")};
+  const Path above = programFolder().parent_path();
+  const Path ofCheckout = above.parent_path() / ".deps" / "conda";
+  return {bundle() ? above : ofCheckout, environmentVariable("CONDA_PREFIX")};
+}
+
+/// Where packages are: for the Python that the wheel was installed in, and then for the one on the PATH.
+std::vector<Path> pythonFolders() {
+  std::vector<Path> folders;
+  for (const Path &name : {programFolder() / "python3", Path("python3")}) {
+    const std::optional<Path> python = findProgram(name);
+    if (!python)
+      continue;
+    const ProgramResult answer = runProgram({*python, "-c", R"(import sys; print(*sys.path, sep="\n"))"});
+    std::ranges::copy(words(answer.output, "\n"), std::back_inserter(folders));
+  }
+  return folders;
+}
+
+std::optional<Path> libdeviceOfWheel() {
+  static const std::optional<Path> found = firstExisting(
+      pythonFolders(), {"nvidia/cu13/nvvm/libdevice/libdevice.10.bc", "nvidia/cuda_nvcc/nvvm/libdevice/libdevice.10.bc",
+                        "triton/backends/nvidia/lib/libdevice.10.bc"});
+  return found;
 }
 
 } // namespace
 
-Path programFolder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+Path openClHelper() { return bundle().value_or(programFolder()) / "ulpscope-opencl"; }
 
 std::string linkedMlirVersion() { return ULPSCOPE_MLIR_VERSION; }
 
-Path stockTool(const std::string &name) { return Path(ULPSCOPE_LLVM_TOOLS) / name; }
+Path stockTool(const std::string &name) { return bundle().value_or(ULPSCOPE_LLVM_TOOLS) / name; }
 
 const std::vector<std::string> &runtimeLibraries() {
   static const std::vector<std::string> libraries = [] {
     std::vector<std::string> names{"libm.so.6", "libgcc_s.so.1"};
     const std::string release = linkedMlirVersion().substr(0, linkedMlirVersion().rfind('.'));
-    for (const char *name : {"float16_utils", "apfloat_wrappers", "c_runner_utils"})
-      if (const auto path = firstExisting({ULPSCOPE_LLVM_LIBRARIES}, {fmt::format("libmlir_{}.so.{}", name, release),
-                                                                      fmt::format("libmlir_{}.so", name)}))
+    const Path folder = bundle().value_or(ULPSCOPE_LLVM_LIBRARIES);
+    for (const char *name : {"float16_utils", "apfloat_wrappers", "c_runner_utils"}) {
+      const std::string file = fmt::format("{}mlir_{}.so", bundle() ? "libulpscope-" : "lib", name);
+      if (const auto path = firstExisting({folder}, {fmt::format("{}.{}", file, release), file}))
         names.push_back(*path);
+    }
+    // Before GCC 12, the system's has no conversions for f16.
+    if (const std::optional<Path> own = bundle())
+      names.push_back(*own / "fallback" / "libgcc_s.so.1");
     return names;
   }();
   return libraries;
@@ -65,7 +103,8 @@ std::optional<Path> findLibdevice(const std::string &given) {
   std::vector<Path> folders{environmentVariable("CUDA_HOME"), environmentVariable("CUDA_PATH")};
   std::ranges::copy(prefixes(), std::back_inserter(folders));
   folders.insert(folders.end(), {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"});
-  return firstExisting(folders, {"nvvm/libdevice/libdevice.10.bc"});
+  const std::optional<Path> ofToolkit = firstExisting(folders, {"nvvm/libdevice/libdevice.10.bc"});
+  return ofToolkit ? ofToolkit : libdeviceOfWheel();
 }
 
 std::optional<Path> findRocmBitcode() {

@@ -8,8 +8,8 @@
 
 namespace ulpscope {
 
-/// Where ulpscope itself is.
-std::filesystem::path programFolder();
+/// The program `ulpscope-opencl`.
+std::filesystem::path openClHelper();
 std::string linkedMlirVersion();
 /// A stock tool of the linked release, such as `mlir-opt`.
 std::filesystem::path stockTool(const std::string &name);
@@ -18,7 +18,7 @@ const std::vector<std::string> &runtimeLibraries();
 /// In the C library and the compiler's helpers, then in MLIR's run-time libraries. Throws `CellStop`.
 void *findRuntimeSymbol(const std::string &name);
 
-/// `given` if it is not empty; else from a CUDA toolkit or a conda prefix.
+/// `given` if it is not empty; else from a CUDA toolkit, a conda prefix, or NVIDIA's or Triton's wheel.
 std::optional<std::filesystem::path> findLibdevice(const std::string &given);
 /// The folder of AMD's `ocml.bc` and its switches, from ROCm or a conda prefix.
 std::optional<std::filesystem::path> findRocmBitcode();
