@@ -12,8 +12,15 @@ public:
   Column(const Format &format, size_t count)
       : width(format.bytes()), mask(format.mask()), lines(((count * width) / sizeof(Line)) + 2) {}
 
-  void *data() { return lines.data(); }
-  const void *at(size_t index) const { return reinterpret_cast<const char *>(lines.data()) + (index * width); }
+  void *data() {
+    borrowed = nullptr;
+    return lines.data();
+  }
+  /// Reads these values in place of its own, until it is written to. They need as much room after them as its own.
+  void borrow(const void *values) { borrowed = values; }
+  const void *at(size_t index) const {
+    return static_cast<const char *>(borrowed != nullptr ? borrowed : lines.data()) + (index * width);
+  }
 
   Bits get(size_t index) const {
     Bits bits = 0;
@@ -45,6 +52,7 @@ private:
   size_t width;
   Bits mask;
   std::vector<Line> lines;
+  const void *borrowed = nullptr;
 };
 
 /// The parts of `count` complex values, each pair together as C and NumPy have them.

@@ -21,6 +21,9 @@ public:
   virtual void run(const OperandBuffers & /*operands*/, void * /*results*/, size_t /*count*/) {
     throw InternalError("this kernel takes only rows");
   }
+  /// In place of `run`, for a device that makes consecutive f32 inputs itself. The caller will go on in order up to
+  /// `end`, so it may work ahead. Returns the results, which last until the next call; or null, to be given a buffer.
+  virtual const void *runConsecutive(uint32_t /*first*/, size_t /*count*/, uint64_t /*end*/) { return nullptr; }
   /// In place of `run`, for a function of rows. A row's buffer has each in turn, and that of weights or a scalar has
   /// its values once. `rows` is a multiple of `rowsInCall`.
   virtual void runRows(const OperandBuffers & /*operands*/, void * /*results*/, size_t /*rows*/, size_t /*length*/) {

@@ -4,6 +4,8 @@
 #include "core/error.h"
 #include "oracles/blocks/block_loops.h"
 
+#include <utility>
+
 namespace ulpscope {
 namespace {
 
@@ -35,6 +37,7 @@ Batch::Batch(const Reference &reference, size_t capacity, Activity activity)
 void Batch::load(std::span<const Input> inputs, size_t granule) {
   ensure(inputs.size() <= capacity && granule <= padding, "a batch has room for its inputs");
   loaded = inputs.size();
+  consecutive.reset();
   const std::vector<Input> replaced = withoutTraps(meaning, signature, inputs);
   if (!replaced.empty())
     inputs = replaced;
@@ -45,18 +48,27 @@ void Batch::load(std::span<const Input> inputs, size_t granule) {
   }
 }
 
-void Batch::loadConsecutive(uint32_t first, size_t count) {
+void Batch::loadConsecutive(uint32_t first, size_t count, uint64_t end) {
   loaded = count;
-  loops::fillRamp(first, 1, static_cast<uint32_t *>(columns[0].data()),
-                  (count + loops::granule - 1) / loops::granule * loops::granule);
+  consecutive = {.first = first, .end = end};
 }
 
-void Batch::run(Kernel &kernel, Column &results) const {
+void Batch::run(Kernel &kernel, Column &results) {
+  activity.enter("running the kernel");
+  if (loaded == 0)
+    return;
+  if (consecutive) {
+    if (const void *made = kernel.runConsecutive(consecutive->first, loaded, consecutive->end)) {
+      results.borrow(made);
+      return;
+    }
+    if (!std::exchange(consecutive->isWritten, true))
+      loops::fillRamp(consecutive->first, 1, static_cast<uint32_t *>(columns[0].data()),
+                      (loaded + loops::granule - 1) / loops::granule * loops::granule);
+  }
   OperandBuffers buffers{};
   std::ranges::transform(columns, buffers.begin(), [](const Column &column) { return column.at(0); });
-  activity.enter("running the kernel");
-  if (loaded != 0)
-    kernel.run(buffers, results.data(), (loaded + kernel.granule - 1) / kernel.granule * kernel.granule);
+  kernel.run(buffers, results.data(), (loaded + kernel.granule - 1) / kernel.granule * kernel.granule);
 }
 
 std::vector<std::optional<Number>> resultsOf(Kernel &kernel, const Reference &reference, std::span<const Input> inputs,

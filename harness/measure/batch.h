@@ -18,18 +18,26 @@ public:
 
   /// For kernels whose granule is at most this.
   void load(std::span<const Input> inputs, size_t granule = padding);
-  /// For one f32 operand.
-  void loadConsecutive(uint32_t first, size_t count);
+  /// For one f32 operand. The batches that follow will go on in order up to `end`.
+  void loadConsecutive(uint32_t first, size_t count, uint64_t end = 0);
   Column makeResults() const { return {*signature.result, (capacity + padding) * signature.resultParts()}; }
-  void run(Kernel &kernel, Column &results) const;
+  void run(Kernel &kernel, Column &results);
 
 private:
+  struct Consecutive {
+    uint32_t first = 0;
+    uint64_t end = 0;
+    /// They are written out only for a kernel that does not make them itself.
+    bool isWritten = false;
+  };
+
   const Op &meaning;
   const Signature &signature;
   Activity activity;
   size_t capacity;
   size_t loaded = 0;
   std::vector<Column> columns;
+  std::optional<Consecutive> consecutive;
 };
 
 /// Nothing for an input that the kernel declined.

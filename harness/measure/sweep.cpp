@@ -94,6 +94,14 @@ void Sweep::runKernels() {
   activity.enter("judging results");
 }
 
+size_t Sweep::runConsecutive(const Domain::Piece &piece, uint64_t most, size_t step) {
+  const uint64_t left = std::min(most, piece.last - piece.first + 1);
+  const size_t count = std::min(left, chunkSize - (piece.first % step));
+  batch.loadConsecutive(static_cast<uint32_t>(piece.first), count, piece.first + left);
+  runKernels();
+  return count;
+}
+
 void Sweep::scoreInSlices(std::span<Judged> some, Bits first, size_t count, size_t offset) {
   std::vector<Input> inputs;
   for (size_t done = 0; done < count; done += inputs.size()) {
@@ -238,11 +246,8 @@ void Sweep::applyRulesSingly(Judged &each, Ruling &ruling, Bits first, size_t co
 void Sweep::runStretches(const InputSet &inputs, uint64_t begin, uint64_t end) {
   Stretches stretches(reference);
   for (size_t count = 0; begin < end; begin += count) {
-    const Domain::Piece piece = inputs.consecutive(begin);
-    const auto first = static_cast<uint32_t>(piece.first);
-    count = std::min({end - begin, piece.last - piece.first + 1, chunkSize - (first % Stretches::chunk)});
-    batch.loadConsecutive(first, count);
-    runKernels();
+    const auto first = static_cast<uint32_t>(inputs.consecutive(begin).first);
+    count = runConsecutive(inputs.consecutive(begin), end - begin, Stretches::chunk);
     for (size_t offset = 0; offset < count;) {
       const Stretch &stretch = stretches.next(first + offset, std::min(count - offset, Stretches::chunk));
       for (Judged &each : judged)
@@ -274,11 +279,8 @@ void Sweep::runBlocks(const InputSet &inputs, uint64_t begin, uint64_t end) {
   const auto blocks = std::make_unique<BlockReference>(reference);
   const auto scorer = std::make_unique<BlockScorer>();
   for (size_t count = 0; begin < end; begin += count) {
-    const Domain::Piece piece = inputs.consecutive(begin);
-    const auto first = static_cast<uint32_t>(piece.first);
-    count = std::min({end - begin, piece.last - piece.first + 1, chunkSize - (first % blockSize)});
-    batch.loadConsecutive(first, count);
-    runKernels();
+    const auto first = static_cast<uint32_t>(inputs.consecutive(begin).first);
+    count = runConsecutive(inputs.consecutive(begin), end - begin, blockSize);
     for (size_t offset = 0; offset < count;) {
       const Block &block = blocks->next(first + offset, count - offset);
       if (block.count == 0) {

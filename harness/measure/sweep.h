@@ -71,6 +71,8 @@ private:
   /// `repeats` has a mark for each input, or is empty if there are none.
   void runChunk(std::span<const Input> inputs, std::span<const uint8_t> repeats);
   void runKernels();
+  /// Runs the kernels on the first chunk of at most `most` inputs, up to a multiple of `step`. Returns its length.
+  size_t runConsecutive(const Domain::Piece &piece, uint64_t most, size_t step);
   void runBlocks(const InputSet &inputs, uint64_t begin, uint64_t end);
   void scoreBlock(Judged &each, BlockScorer &scorer, const Block &given, size_t offset);
   void runStretches(const InputSet &inputs, uint64_t begin, uint64_t end);

@@ -40,7 +40,7 @@ struct Subject {
   InputSet inputs(InputKind kind, uint64_t samples = 1) const { return {cells[0], {.kind = kind, .samples = samples}}; }
 
   /// Each distinct kernel, once.
-  void runKernels(const Batch &batch, Column &results) const {
+  void runKernels(Batch &batch, Column &results) const {
     const auto fingerprintOf = [](const CompiledCell &cell) -> const std::string & {
       return cell.kernel->outcome.fingerprint;
     };
