@@ -15,9 +15,18 @@ struct DeviceFacts {
   std::string detail;
 };
 
+struct DeviceState {
+  std::string name;
+  bool available = false;
+  /// Its driver, or what to do.
+  std::string detail;
+  /// It is a GPU, and no driver that runs on the CPU.
+  bool isHardware = false;
+};
+
 /// Call its functions in a worker: a driver may crash.
 struct Device {
-  /// One that ends in a colon is a family, whose members are `NAME:PART`, with any part of a system device's name.
+  /// One that ends in a colon is a family, whose members are the system's own devices, such as `cuda:1`.
   std::string name;
   const Backend *backend = nullptr;
   /// Throws `CellStop`.
@@ -32,8 +41,8 @@ struct Device {
   /// The steps that it takes for one input, where they can be followed.
   Recording (*trace)(Build &build, const Input &input) = nullptr;
 
-  /// Of a family: its members, with a description of each.
-  Environment (*members)(Compiler &compiler) = nullptr;
+  /// Of a family.
+  std::vector<DeviceState> (*members)(Compiler &compiler) = nullptr;
   /// The driver to use in place of the system's own.
   std::optional<std::filesystem::path> (*findDriver)() = nullptr;
   /// Picks it out among a driver's devices.

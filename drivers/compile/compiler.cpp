@@ -4,6 +4,7 @@
 #include "drivers/lowerings.h"
 #include "drivers/toolchain/linked_toolchain.h"
 #include "drivers/toolchain/outside_toolchain.h"
+#include <utility>
 
 namespace ulpscope {
 
@@ -29,6 +30,11 @@ std::string Compiler::loweredIr(const Cell &cell) {
   Build build(*this, cell);
   const Device &device = deviceOf(cell);
   return device.listing != nullptr ? device.listing(build) : device.backend->lower(build).text;
+}
+
+void Compiler::releaseDevices() {
+  for (const std::function<void()> &release : std::exchange(releases, {}))
+    release();
 }
 
 Toolchain &Compiler::toolchain(const std::string &mlirOpt) {

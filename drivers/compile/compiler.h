@@ -9,7 +9,7 @@
 
 namespace ulpscope {
 
-class CudaCard;
+class CudaContext;
 class Library;
 struct OpenClHelper;
 struct VulkanGpu;
@@ -40,12 +40,15 @@ public:
   /// The linked library if `mlirOpt` is empty.
   Toolchain &toolchain(const std::string &mlirOpt);
 
+  /// Lets go of each device that admits one process at a time. A kernel takes its device again when it next runs.
+  void releaseDevices();
+
   Activity activity;
-  /// To be done once the worker has answered its request, such as letting go of a GPU.
-  std::vector<std::function<void()>> afterRequest;
+  /// What `releaseDevices` has to do.
+  std::vector<std::function<void()>> releases;
   Kept<Library> libraries;
   Kept<std::string> fileHashes;
-  Kept<CudaCard> cudaCards;
+  Kept<CudaContext> cudaContexts;
   Kept<OpenClHelper> openClHelpers;
   Kept<VulkanGpu> vulkanGpus;
 

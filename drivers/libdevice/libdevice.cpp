@@ -16,10 +16,10 @@ namespace {
 
 constexpr const char *triple = "nvptx64-nvidia-cuda";
 /// What the host stands in for, and what is listed where there is no GPU.
-constexpr CudaTarget usualTarget{.capability = 80, .driverVersion = 11080};
+constexpr cuda::Target usualTarget{.capability = 80, .driverVersion = 11080};
 
 /// The newest that LLVM knows and the card can run.
-std::string architectureFor(const CudaTarget &target) {
+std::string architectureFor(const cuda::Target &target) {
   const std::vector<std::string> known = cpusOf(triple);
   for (int capability = target.capability; capability > 0; --capability)
     if (const std::string name = fmt::format("sm_{}", capability); contains(known, name))
@@ -27,25 +27,24 @@ std::string architectureFor(const CudaTarget &target) {
   throw CellStop(Status::Unavailable, fmt::format("LLVM has no target for compute capability {}", target.capability));
 }
 
-/// A driver reads no PTX that is newer than it is. CUDA 11.N brought PTX 7.N, and 10.0 brought 6.3.
-std::string ptxVersionFor(const CudaTarget &target) {
+/// A driver reads no PTX that is newer than it is. CUDA 11.N brought PTX 7.N.
+std::string ptxVersionFor(const cuda::Target &target) {
   constexpr int newestOfPtx78 = 90;
   if (target.capability > newestOfPtx78)
     return "";
-  if (target.driverVersion < 11000)
-    return "+ptx63";
   return fmt::format("+ptx7{}", std::min((target.driverVersion - 11000) / 10, 8));
 }
 
-std::unique_ptr<llvm::TargetMachine> gpuMachine(const Build &build, const CudaTarget &target) {
+std::unique_ptr<llvm::TargetMachine> gpuMachine(const Build &build, const cuda::Target &target) {
   return makeMachine(triple, architectureFor(target), ptxVersionFor(target), build.cell.code.optLevel);
 }
 
 std::filesystem::path requireLibdevice(const Code &code) {
   const auto path = findLibdevice(code.libdevice);
   if (!path)
-    throw CellStop(Status::Unavailable, "libdevice.10.bc was not found: install a CUDA toolkit or conda-forge's "
-                                        "cuda-nvvm-tools, or give --libdevice FILE");
+    throw CellStop(Status::Unavailable,
+                   "libdevice.10.bc was not found: run `pip install nvidia-cuda-nvcc-cu12`, or install Triton, a CUDA "
+                   "toolkit or conda-forge's cuda-nvvm-tools, or give --libdevice FILE");
   return *path;
 }
 
@@ -57,7 +56,7 @@ void setFlushing(llvm::Module &module, bool flushes) {
       function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
 }
 
-std::string ptxFor(Build &build, const CudaTarget &target) {
+std::string ptxFor(Build &build, const cuda::Target &target) {
   const Code &code = build.cell.code;
   llvm::LLVMContext context;
   const auto machine = gpuMachine(build, target);
@@ -94,15 +93,37 @@ DeviceFacts describeLibdeviceHost(Compiler & /*compiler*/, const Cell &cell) {
   return {.environment = {{"libdevice_hash", fileHash(requireLibdevice(cell.code))}}, .detail = "libdevice on the CPU"};
 }
 
-std::string ptxFor(Build &build) { return ptxFor(build, findGpu().value_or(usualTarget)); }
+std::string ptxFor(Build &build) {
+  cuda::Target target = usualTarget;
+  try {
+    target = cuda::findCard(build.cell.device.name).target;
+  } catch (const CellStop &) { // NOLINT(bugprone-empty-catch): PTX can be listed with no card.
+  }
+  return ptxFor(build, target);
+}
 
 std::unique_ptr<Kernel> compileForCuda(Build &build) {
   const std::string ptx = ptxFor(build);
-  return loadPtx(build.compiler, ptx, build.source.signature, build.source.lanes());
+  const cuda::Card card = cuda::findCard(build.cell.device.name);
+  return loadPtx(build.compiler, card, ptx, build.source.signature, build.source.lanes());
+}
+
+std::vector<DeviceState> cudaCards(Compiler & /*compiler*/) {
+  std::vector<DeviceState> cards;
+  for (int ordinal = 0; ordinal < cuda::cardCount(); ++ordinal) {
+    DeviceState &card = cards.emplace_back(DeviceState{.name = fmt::format("cuda:{}", ordinal), .isHardware = true});
+    try {
+      card.detail = cuda::findCard(card.name).description;
+      card.available = true;
+    } catch (const CellStop &stop) {
+      card.detail = stop.what();
+    }
+  }
+  return cards;
 }
 
 DeviceFacts describeCuda(Compiler &compiler, const Cell &cell) {
-  const std::string gpu = describeGpu();
+  const std::string gpu = cuda::findCard(cell.device.name).description;
   DeviceFacts facts = describeLibdeviceHost(compiler, cell);
   facts.environment["driver." + cell.device.name] = gpu;
   facts.detail = gpu;

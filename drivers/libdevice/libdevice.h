@@ -18,5 +18,6 @@ DeviceFacts describeLibdeviceHost(Compiler &compiler, const Cell &cell);
 std::string ptxFor(Build &build);
 std::unique_ptr<Kernel> compileForCuda(Build &build);
 DeviceFacts describeCuda(Compiler &compiler, const Cell &cell);
+std::vector<DeviceState> cudaCards(Compiler &compiler);
 
 } // namespace ulpscope

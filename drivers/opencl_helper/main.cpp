@@ -16,7 +16,7 @@ namespace {
 
 using namespace ulpscope;
 
-std::vector<cl::Device> spirvDevices() {
+std::vector<cl::Device> allDevices() {
   std::vector<cl::Platform> platforms;
   std::vector<cl::Device> found;
   cl_uint count = 0;
@@ -25,13 +25,15 @@ std::vector<cl::Device> spirvDevices() {
   for (const cl::Platform &platform : platforms) {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    std::ranges::copy_if(devices, std::back_inserter(found), [](const cl::Device &device) {
-      std::array<char, 1024> languages{};
-      clGetDeviceInfo(device(), CL_DEVICE_IL_VERSION, languages.size() - 1, languages.data(), nullptr);
-      return std::string_view(languages.data()).starts_with("SPIR-V");
-    });
+    std::ranges::copy(devices, std::back_inserter(found));
   }
   return found;
+}
+
+bool takesSpirv(const cl::Device &device) {
+  std::array<char, 1024> languages{};
+  clGetDeviceInfo(device(), CL_DEVICE_IL_VERSION, languages.size() - 1, languages.data(), nullptr);
+  return std::string_view(languages.data()).starts_with("SPIR-V");
 }
 
 std::vector<std::string> typesWithoutSubnormals(const cl::Device &device) {
@@ -47,17 +49,18 @@ std::vector<std::string> typesWithoutSubnormals(const cl::Device &device) {
 
 void listDevices() {
   std::vector<OpenClListing> list;
-  for (const cl::Device &device : spirvDevices())
+  for (const cl::Device &device : allDevices())
     list.push_back({.name = device.getInfo<CL_DEVICE_NAME>(),
                     .platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
                     .driver = device.getInfo<CL_DRIVER_VERSION>(),
                     .extensions = device.getInfo<CL_DEVICE_EXTENSIONS>(),
-                    .flushedTypes = typesWithoutSubnormals(device)});
+                    .flushedTypes = typesWithoutSubnormals(device),
+                    .takesSpirv = takesSpirv(device)});
   std::cout << encodeMessage(list);
 }
 
 cl::Kernel buildKernel(const cl::Context &context, const OpenClRequest &request) {
-  const cl::Device device = spirvDevices().at(request.device);
+  const cl::Device device = allDevices().at(request.device);
   const std::vector<uint32_t> &binary = request.binary;
   cl_int error = CL_SUCCESS;
   const cl::Program program(clCreateProgramWithIL(context(), binary.data(), binary.size() * sizeof(uint32_t), &error));
@@ -82,7 +85,7 @@ size_t answer(size_t number) { return write(STDIN_FILENO, &number, sizeof number
 /// Returns whether another kernel follows.
 bool runKernel(const cl::Context &context, const OpenClRequest &request, char *shared) {
   const auto &[place, flushes, binary, workgroup, slot, groupBytes] = request;
-  const cl::CommandQueue queue(context, spirvDevices().at(place));
+  const cl::CommandQueue queue(context, allDevices().at(place));
   cl::Kernel kernel = buildKernel(context, request);
   std::vector<cl::Buffer> buffers;
   for (size_t i = 0; i < groupBytes.size(); ++i)
@@ -106,7 +109,7 @@ void runKernels() {
   std::map<size_t, cl::Context> contexts;
   for (bool goesOn = nextNumber() != 0; goesOn;) {
     const auto request = decodeMessage<OpenClRequest>(contentOf(requests));
-    const auto context = contexts.try_emplace(request.device, spirvDevices().at(request.device)).first;
+    const auto context = contexts.try_emplace(request.device, allDevices().at(request.device)).first;
     goesOn = runKernel(context->second, request, static_cast<char *>(shared));
   }
 }

@@ -5,7 +5,7 @@
 
 namespace ulpscope {
 
-/// With no argument, the helper writes a list of these: the devices that take SPIR-V.
+/// With no argument, the helper writes one of these for each device.
 struct OpenClListing {
   std::string name;
   std::string platform;
@@ -13,8 +13,9 @@ struct OpenClListing {
   std::string extensions;
   /// The types in which it has no subnormals.
   std::vector<std::string> flushedTypes;
+  bool takesSpirv = false;
 };
-ULPSCOPE_MESSAGE(OpenClListing, name, platform, driver, extensions, flushedTypes)
+ULPSCOPE_MESSAGE(OpenClListing, name, platform, driver, extensions, flushedTypes, takesSpirv)
 
 /// With the argument `run`, standard input is a socket, on which each number of workgroups is answered when they are
 /// done. At the number `newKernel` it reads this from `requestDescriptor`, and answers once that kernel is built.

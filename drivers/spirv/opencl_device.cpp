@@ -20,14 +20,16 @@ struct OpenClHelper {
   std::shared_ptr<ProcessHolder> newest = std::make_shared<ProcessHolder>();
 
   size_t placeOf(const std::string &device) const {
-    for (size_t place = 0; place < devices.size(); ++place)
-      if (devices[place].answersTo(device))
+    std::string reason = "there is no OpenCL device " + device + "; see `ulpscope list devices`";
+    for (size_t place = 0; place < devices.size(); ++place) {
+      if (!devices[place].answersTo(device))
+        continue;
+      if (devices[place].obstacle.empty())
         return place;
+      reason = devices[place].obstacle;
+    }
     const Device &row = findDevice(device);
-    if (!row.isFamily())
-      throw CellStop(Status::Unavailable, row.whenMissing);
-    throw CellStop(Status::Unavailable,
-                   "there is no OpenCL device " + device + " that takes SPIR-V; see `ulpscope list devices`");
+    throw CellStop(Status::Unavailable, row.isFamily() ? reason : row.whenMissing);
   }
 };
 
@@ -38,6 +40,8 @@ ShaderDevice deviceOf(const OpenClListing &listing) {
                       .types = {"f32", "i8", "i16", "i32", "i64"},
                       .name = "opencl:" + deviceSlug(listing.name),
                       .flushedTypes = listing.flushedTypes};
+  if (!listing.takesSpirv)
+    device.obstacle = "its driver takes no SPIR-V, which is all that MLIR writes for OpenCL: " + device.description;
   for (const auto &[extension, type] : {std::pair{"cl_khr_fp16", "f16"}, {"cl_khr_fp64", "f64"}})
     if (contains(words(listing.extensions), extension))
       device.types.emplace_back(type);
@@ -123,11 +127,11 @@ DeviceFacts describeOpenCl(Compiler &compiler, const Cell &cell) {
   return helper->devices[helper->placeOf(cell.device.name)].factsAs(cell.device);
 }
 
-Environment openClDevices(Compiler & /*compiler*/) {
+std::vector<DeviceState> openClDevices(Compiler & /*compiler*/) {
   const std::shared_ptr<OpenClHelper> helper = askHelper(std::nullopt);
-  Environment devices;
+  std::vector<DeviceState> devices;
   for (const ShaderDevice &device : helper->devices)
-    devices[device.name] = device.description;
+    devices.push_back(device.state());
   return devices;
 }
 

@@ -20,6 +20,10 @@ DeviceFacts ShaderDevice::factsAs(const DeviceChoice &device) const {
   return facts;
 }
 
+DeviceState ShaderDevice::state() const {
+  return {name, obstacle.empty(), obstacle.empty() ? description : obstacle, isHardware};
+}
+
 std::string deviceSlug(std::string_view name) {
   std::string slug = lowerCase(name);
   std::ranges::replace_if(slug, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');

@@ -15,19 +15,23 @@ struct ShaderDevice {
   std::string name;
   /// Those of `types` in which it says that it has no subnormals.
   std::vector<std::string> flushedTypes;
+  /// Why it cannot be used; empty if it can.
+  std::string obstacle;
+  bool isHardware = false;
 
   /// Whether the user's name for a device, with its row, means this one of a driver's devices.
   bool answersTo(const std::string &device) const;
   DeviceFacts factsAs(const DeviceChoice &device) const;
+  DeviceState state() const;
 };
 
 std::unique_ptr<Kernel> compileForVulkan(Build &build);
 DeviceFacts describeVulkan(Compiler &compiler, const Cell &cell);
-Environment vulkanDevices(Compiler &compiler);
+std::vector<DeviceState> vulkanDevices(Compiler &compiler);
 
 std::unique_ptr<Kernel> compileForOpenCl(Build &build);
 DeviceFacts describeOpenCl(Compiler &compiler, const Cell &cell);
-Environment openClDevices(Compiler &compiler);
+std::vector<DeviceState> openClDevices(Compiler &compiler);
 
 /// "Intel(R) Arc A770" becomes "intel-r-arc-a770".
 std::string deviceSlug(std::string_view name);

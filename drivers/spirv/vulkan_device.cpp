@@ -32,8 +32,17 @@ private:
   std::string usersChoice = environmentVariable(variable);
 };
 
+vk::raii::Context openLoader() {
+  try {
+    return {};
+  } catch (const std::runtime_error &) {
+    throw CellStop(Status::Unavailable, "Vulkan's loader (libvulkan.so.1) is not installed: run `apt install "
+                                        "libvulkan1`, or install conda-forge's libvulkan-loader");
+  }
+}
+
 vk::raii::Instance makeInstance() {
-  static const vk::raii::Context context;
+  static const vk::raii::Context context = openLoader();
   const vk::ApplicationInfo application("ulpscope", 1, nullptr, 0, VK_API_VERSION_1_2);
   return {context, vk::InstanceCreateInfo({}, &application)};
 }
@@ -51,6 +60,7 @@ ShaderDevice describe(const vk::raii::PhysicalDevice &physical) {
                                   driver.driverInfo.data(), general.driverVersion),
                       {"f32", "i32"},
                       "vulkan:" + deviceSlug(general.deviceName.data())};
+  device.isHardware = general.deviceType != vk::PhysicalDeviceType::eCpu;
   const auto features = featuresOf(physical);
   const auto &base = features.get().features;
   const auto &newer = features.get<vk::PhysicalDeviceVulkan12Features>();
@@ -220,14 +230,12 @@ DeviceFacts describeVulkan(Compiler &compiler, const Cell &cell) {
   return describe(openGpu(compiler, cell.device.name)->physical).factsAs(cell.device);
 }
 
-Environment vulkanDevices(Compiler & /*compiler*/) {
-  Environment devices;
+std::vector<DeviceState> vulkanDevices(Compiler & /*compiler*/) {
+  std::vector<DeviceState> devices;
   try {
     const vk::raii::Instance instance = makeInstance();
-    for (const vk::raii::PhysicalDevice &physical : vk::raii::PhysicalDevices(instance)) {
-      const ShaderDevice device = describe(physical);
-      devices[device.name] = device.description;
-    }
+    for (const vk::raii::PhysicalDevice &physical : vk::raii::PhysicalDevices(instance))
+      devices.push_back(describe(physical).state());
   } catch (const vk::SystemError &) {
     return {};
   }

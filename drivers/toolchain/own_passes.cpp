@@ -122,8 +122,10 @@ constexpr auto ownPasses = std::to_array<OwnPass>({
 } // namespace
 
 void registerOwnPasses() {
+  // MLIR aborts on a second pass of one name, and the tests' mock driver has a copy of this code.
   for (const OwnPass &pass : ownPasses)
-    mlir::registerPass([pass] { return pass.make(pass.name, nullptr); });
+    if (mlir::PassInfo::lookup(pass.name) == nullptr)
+      mlir::registerPass([pass] { return pass.make(pass.name, nullptr); });
 }
 
 std::unique_ptr<mlir::Pass> makeOwnPass(std::string_view name, std::set<std::string> *rewritten) {

@@ -49,6 +49,7 @@ void requireUsablePipeline(const Code &code) {
 
 // NOLINTBEGIN(misc-use-internal-linkage): cereal looks in the namespace of each type.
 ULPSCOPE_MESSAGE(DeviceFacts, environment, detail)
+ULPSCOPE_MESSAGE(DeviceState, name, available, detail, isHardware)
 // NOLINTEND(misc-use-internal-linkage)
 
 void requireUsableBuild(const Code &code) {
@@ -81,6 +82,10 @@ Environment environmentOf(const std::vector<Cell> &cells) {
   return environment;
 }
 
+std::vector<DeviceState> membersOf(const Device &family) {
+  return isolated([&](Workspace &workspace) { return family.members(workspace.compiler); }).value;
+}
+
 std::vector<DeviceState> probeDevices(Cell cell) {
   std::vector<DeviceState> states;
   for (const Device &device : allDevices()) {
@@ -91,12 +96,9 @@ std::vector<DeviceState> probeDevices(Cell cell) {
     const std::string &name = device.label.empty() ? device.name : device.label;
     states.push_back({name, !reply.stop, reply.stop ? reply.stop->reason : reply.value.detail});
   }
-  Environment members;
   for (const Device &device : allDevices())
     if (device.isFamily())
-      members.merge(isolated([&](Workspace &workspace) { return device.members(workspace.compiler); }).value);
-  for (const auto &[name, description] : members)
-    states.push_back({name, true, description});
+      std::ranges::copy(membersOf(device), std::back_inserter(states));
   return states;
 }
 

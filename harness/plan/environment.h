@@ -3,6 +3,7 @@
 
 #include "core/cell.h"
 #include "core/error.h"
+#include "drivers/devices.h"
 
 namespace ulpscope {
 
@@ -14,12 +15,8 @@ void requireUsableOptions(const Cell &cell);
 /// A device that is not here adds nothing.
 Environment environmentOf(const std::vector<Cell> &cells);
 
-struct DeviceState {
-  std::string name;
-  bool available = false;
-  /// Its driver, or what to do.
-  std::string detail;
-};
+/// None if its driver is missing or does not start.
+std::vector<DeviceState> membersOf(const Device &family);
 std::vector<DeviceState> probeDevices(Cell cell);
 
 } // namespace ulpscope

@@ -99,8 +99,7 @@ bool takeInterrupt() {
     if (!emptyLog())
       break;
     const Ending ending = answer(handler, *request, workspace, record);
-    for (const std::function<void()> &task : std::exchange(workspace.compiler.afterRequest, {}))
-      task();
+    workspace.compiler.releaseDevices();
     if (!sendMessage(STDIN_FILENO, encodeMessage(ending)))
       break;
   }
