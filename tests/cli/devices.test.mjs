@@ -1,7 +1,21 @@
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { test } from "node:test";
-import { exec, exits, kernel, needs, ok, one, program, results, root, specials, tools, write } from "./support.mjs";
+import {
+  exec,
+  exits,
+  kernel,
+  needs,
+  needsPtxas,
+  ok,
+  one,
+  program,
+  ptxas,
+  results,
+  root,
+  specials,
+  tools,
+  write,
+} from "./support.mjs";
 
 test(
   "both SPIR-V lowerings lose expm1 and log1p near zero, and libdevice does not",
@@ -121,11 +135,7 @@ test("an unknown instruction or a missing function fails by name", () => {
   assert.match(one("eval log 1 --lowering libdevice --libdevice fake.bc").reason, /__nv_logf/);
 });
 
-const ptxas = [process.env.CUDA_HOME ?? "/usr/local/cuda", `${root}/.deps/conda`]
-  .map((prefix) => `${prefix}/bin/ptxas`)
-  .find((path) => fs.existsSync(path));
-const skip = !ptxas && !process.env.ULPSCOPE_REQUIRE_DEVICES && "ptxas is not installed";
-test("ptxas accepts every kernel", { skip }, () => {
+test("ptxas accepts every kernel", needsPtxas, () => {
   assert.ok(ptxas, "ptxas is not installed");
   const accepted = { math: 0, arith: 0 };
   for (const [, op, operands, dialect] of ok("list ops").matchAll(/^(\w+) +(\d) +(?!integer).* (math|arith)$/gm)) {

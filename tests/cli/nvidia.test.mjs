@@ -1,25 +1,9 @@
-// The host's libdevice against the PTX that a GPU would get, and the device cuda against a mock driver.
+// The host's libdevice against the PTX that a GPU would get.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  compile,
-  exits,
-  folder,
-  json,
-  kernel,
-  needs,
-  ok,
-  one,
-  read,
-  results,
-  root,
-  withVariables,
-  write,
-} from "./support.mjs";
+import { json, kernel, needs, ok, one, results, withMock, write } from "./support.mjs";
 
 const onHost = needs("host");
-compile("libcuda.so.1", read(`${root}/tests/cli/mock_cuda.c`), "-shared", "-fPIC");
-const withMock = (settings, action) => withVariables({ LD_LIBRARY_PATH: folder, ...settings }, action);
 
 test("a division that the back end approximates is modelled", onHost, () => {
   const file = kernel("divide.mlir", "%c = arith.constant 3.0 : f32\n%y = arith.divf %c, %x fastmath<afn> : f32");
@@ -109,35 +93,4 @@ test("explain follows the PTX through vectors, packed halves and calls", onHost,
     assert.equal(answer.traced, answer.got, question);
     assert.match(JSON.stringify(answer.trace), instruction);
   }
-});
-
-const absolute = "--op absf --type f32 --lowering libdevice --device cuda";
-
-test("cuda builds for the card that is there, in PTX that its driver reads", onHost, () => {
-  for (const [capability, driver, version] of [
-    [61, 11020, "7.2"],
-    [75, 12040, "7.8"],
-    [90, 12040, "7.8"],
-  ]) {
-    withMock({ MOCK_CAPABILITY: capability, MOCK_DRIVER: driver }, () => {
-      const cell = one("eval 2", absolute, "--show-ir");
-      assert.equal(cell.got, "0x1p+1", cell.reason);
-      assert.match(cell.ir, new RegExp(`version ${version}\n.target sm_${capability}\n`));
-    });
-  }
-});
-
-test("cuda gives the driver's own error", onHost, () => {
-  withMock({ MOCK_INIT_ERROR: 803 }, () =>
-    assert.match(exits(2, "run", absolute), /cuInit: system has unsupported display driver.*CUDA error 803/),
-  );
-});
-
-test("workers take turns on a card in exclusive mode", onHost, () => {
-  withMock({ MOCK_MODE: 3 }, () => {
-    const report = json("run", absolute, "--inputs exhaustive --range 1:0x1p20 --jobs 4");
-    const [cell] = report.results;
-    assert.deepEqual([cell.status, cell.inputs, cell.wrong], ["measured", 20 * 2 ** 23 + 1, 0], cell.reason);
-    assert.match(report.run.environment["driver.cuda"], /Mock GPU, sm_80/);
-  });
 });

@@ -53,6 +53,15 @@ export function withVariables(variables, action) {
   }
 }
 
+/** The same, with the mock in the place of NVIDIA's driver. */
+export const withMock = (settings, action) =>
+  withVariables({ LD_LIBRARY_PATH: path.join(path.dirname(program), "../mock"), ...settings }, action);
+
+export const ptxas = [process.env.CUDA_HOME ?? "/usr/local/cuda", `${root}/.deps/conda`]
+  .map((prefix) => `${prefix}/bin/ptxas`)
+  .find((file) => fs.existsSync(file));
+export const needsPtxas = { skip: !ptxas && !process.env.ULPSCOPE_REQUIRE_DEVICES && "ptxas is not installed" };
+
 /** Builds a C program, or with the right flags a library. */
 export function compile(name, source, ...flags) {
   const done = exec("cc", ["-O2", "-x", "c", write(`${name}.c`, source), "-o", name, ...flags, "-lm"]);
