@@ -32,6 +32,7 @@ Command doctorCommand();
 Command reportCommand();
 Command compareCommand();
 Command gateCommand();
+Command qualifyCommand();
 Command acceptCommand();
 Command mergeCommand();
 Command diffCommand();

@@ -1,3 +1,5 @@
+#include "harness/cli/gate.h"
+
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
@@ -115,7 +117,9 @@ BaselineUse useFor(const Plan &plan) {
   return use;
 }
 
-int perform(const Arguments &arguments) {
+} // namespace
+
+int performGate(const Arguments &arguments, const Amendment &amend) {
   checkOutputs(arguments);
   checkBaselineOutput(arguments);
   checkFlags(arguments);
@@ -140,15 +144,18 @@ int perform(const Arguments &arguments) {
   Run &run = measurement.run;
   concludeGate(arguments, gate, measurement.judgements, baseline, run);
   shrinkRowExamples(gate, measurement.judgements, request.pool, run);
-  const GateVerdict verdict = run.verdict.value_or(GateVerdict());
+  GateVerdict verdict = run.verdict.value_or(GateVerdict());
+  if (amend) {
+    amend(run, verdict);
+    run.verdict = verdict;
+    run.passed = verdict.passed();
+  }
   store.finish(run);
   writeVerdict(arguments, run, verdict, store);
   if (arguments.isOn("bisect") && isInconclusive(run, verdict))
     return unusableBuild;
   return verdict.passed() ? 0 : 1;
 }
-
-} // namespace
 
 Command gateCommand() {
   const Flags own{
@@ -164,7 +171,7 @@ Command gateCommand() {
           .summary = "Measure, judge each input by its rule, and pass or fail",
           .example = "ulpscope gate --contract opencl --op exp --type f32 --lowering libm",
           .flags = selectionFlags() + own + limitFlags() + baselineFlags() + runFlags() + verdictOutputFlags(),
-          .perform = perform};
+          .perform = [](const Arguments &arguments) { return performGate(arguments, {}); }};
 }
 
 } // namespace ulpscope

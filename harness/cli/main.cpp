@@ -10,10 +10,11 @@ namespace ulpscope {
 namespace {
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector<Command> commands{
-      runCommand(),     evalCommand(),   checkCommand(),   listCommand(),   doctorCommand(), reportCommand(),
-      compareCommand(), gateCommand(),   acceptCommand(),  mergeCommand(),  diffCommand(),   fuzzCommand(),
-      reproCommand(),   inputsCommand(), explainCommand(), adviseCommand(), serveCommand(),  shellCommand()};
+  const std::vector<Command> commands{runCommand(),     evalCommand(),   checkCommand(),   listCommand(),
+                                      doctorCommand(),  reportCommand(), compareCommand(), gateCommand(),
+                                      qualifyCommand(), acceptCommand(), mergeCommand(),   diffCommand(),
+                                      fuzzCommand(),    reproCommand(),  inputsCommand(),  explainCommand(),
+                                      adviseCommand(),  serveCommand(),  shellCommand()};
   if (words.empty())
     throw UserError("give a command\n\n{}", helpText(commands));
   if (words[0] == "help" && words.size() == 2)
