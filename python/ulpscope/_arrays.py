@@ -15,6 +15,10 @@ Array = NDArray[Any]
 Function = Callable[..., Any]
 Shape = tuple[int, ...]
 
+X64_IS_OFF = (
+    'JAX narrows 64-bit operands to 32 bits while x64 is off: call jax.config.update("jax_enable_x64", True) first'
+)
+
 _OF_NUMPY = {"f16": "float16", "f32": "float32", "f64": "float64", "i1": "bool", "index": "int64"}
 _OF_NUMPY |= {f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)}
 _OF_NUMPY |= {f"ui{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)}
@@ -46,11 +50,17 @@ def _is_tensor(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
+def _on_host(values: Any) -> Array:
+    """CuPy's arrays leave the card only when they are told to."""
+    is_of_cupy = "cupy" in sys.modules and isinstance(values, sys.modules["cupy"].ndarray)
+    return np.asarray(values.get() if is_of_cupy else values)
+
+
 def _bits_like(array: Array) -> Array:
     return array.view(f"i{array.itemsize}")
 
 
-def _to_tensor(array: Array) -> Any:
+def to_tensor(array: Array) -> Any:
     torch = importlib.import_module("torch")
     if array.dtype.kind == "c":
         return torch.from_numpy(array)
@@ -87,7 +97,7 @@ def _savable(values: Any) -> Array:
             return np.asarray(tensor)
         bits = tensor.view(getattr(sys.modules["torch"], f"int{8 * tensor.element_size()}"))
         return _typed_bits(bits.numpy(), name)
-    array = np.asarray(values)
+    array = _on_host(values)
     # NumPy makes floats of a list with both small integers and those of 2**63 and more.
     if isinstance(values, list) and array.dtype.kind == "f" and values and all(type(x) is int for x in values):
         return np.array(values, np.uint64) if min(values) >= 0 else array
@@ -117,14 +127,12 @@ def _require_whole_operands(given: Any, again: Callable[[], Any]) -> None:
         return
     # A function may use JAX and give a NumPy array. Then it shows in that x64 changes its results.
     if not isinstance(given, jax.Array):
-        plain = np.asarray(given).tobytes()
+        plain = _on_host(given).tobytes()
         switches = jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
         with switches.enable_x64(True):
-            if np.asarray(again()).tobytes() == plain:
+            if _on_host(again()).tobytes() == plain:
                 return
-    raise UlpscopeError(
-        'JAX narrows 64-bit operands to 32 bits while x64 is off: call jax.config.update("jax_enable_x64", True) first'
-    )
+    raise UlpscopeError(X64_IS_OFF)
 
 
 def _on_arrays(function: Function, operands: list[Array]) -> Any:
@@ -142,21 +150,24 @@ def _on_either(function: Function, operands: list[Array]) -> Any:
         return _on_arrays(function, [operand.copy() for operand in operands])
     except (TypeError, AttributeError, ValueError) as refusal:
         try:
-            return function(*map(_to_tensor, operands))
+            return function(*map(to_tensor, operands))
         except Exception as with_tensors:
             raise refusal from with_tensors
 
 
-def call(function: Function, operands: list[Array], dtype: np.dtype[Any], shape: Shape, tensors: bool | None) -> Array:
+def call_on_host(function: Function, tensors: bool | None, operands: list[Array]) -> Any:
+    if tensors:
+        return function(*map(to_tensor, operands))
+    if tensors is None and "torch" in sys.modules:
+        return _on_either(function, operands)
+    return _on_arrays(function, operands)
+
+
+def call(caller: Callable[[list[Array]], Any], operands: list[Array], dtype: np.dtype[Any], shape: Shape) -> Array:
     """Its result is never cast: a wider one would hide what rounding it does to the caller."""
     with np.errstate(all="ignore"):
-        if tensors:
-            given = function(*map(_to_tensor, operands))
-        elif tensors is None and "torch" in sys.modules:
-            given = _on_either(function, operands)
-        else:
-            given = _on_arrays(function, operands)
-    results = _from_tensor(given, dtype) if _is_tensor(given) else np.asarray(given)
+        given = caller(operands)
+    results = _from_tensor(given, dtype) if _is_tensor(given) else _on_host(given)
     # Integers have no sign in MLIR.
     if {results.dtype.kind, dtype.kind} == {"i", "u"} and results.itemsize == dtype.itemsize:
         results = results.view(dtype)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array, Function, narrow_type_of, savable
+from ._cards import card_named
 from ._functions import Functions, keyed
 from ._program import UlpscopeError, flags_of
 from ._record import Record
@@ -44,16 +45,19 @@ def _address_of(functions: Functions, keywords: dict[str, Any]) -> str | None:
 
 
 def _functions_for(given: Function | Mapping[str, Any], tensors: bool | None, keywords: dict[str, Any]) -> Functions:
-    """For a mapping, it puts the cells among the keywords."""
+    """For a mapping, it puts the cells among the keywords. It takes a card out of them."""
+    card = card_named(keywords.get("device"))
+    if card is not None:
+        del keywords["device"]
     if not isinstance(given, Mapping):
         if not keywords.keys() & {"op", "spec", "kernel", "config"}:
             raise TypeError("say what the function computes, with op=, spec= or kernel=")
-        return Functions(given, tensors)
+        return Functions(given, tensors, card)
     if stray := keywords.keys() & {"op", "spec", "kernel", "derivative", "cells"}:
         raise TypeError(f"the keys say what each function computes, so there is no {min(stray)}=")
     table = keyed(given, str(keywords.pop("name", "")))
     keywords["cells"] = [key.flags() for key in table]
-    return Functions(table, tensors)
+    return Functions(table, tensors, card)
 
 
 def _report(verb: str, given: Function | Mapping[str, Any], tensors: bool | None, keywords: dict[str, Any]) -> Record:
@@ -93,8 +97,8 @@ def measure(function: Function, *, tensors: bool | None = None, **keywords: Any)
     """Measures one cell, as in `measure(np.tanh, op="tanh", type="f32")`, and gives its result in the JSON report.
 
     `inputs` may also be an array, or a tuple with one for each operand. With `tensors=True` the function gets PyTorch's
-    tensors, as it does anyway if it is PyTorch's own or refuses arrays. A complex result has one under each of `re`,
-    `im` and `norm`, unless `part` chooses one.
+    tensors, as it does anyway if it is PyTorch's own or refuses arrays. With `device="cuda:N"` it gets its operands on
+    that card. A complex result has one under each of `re`, `im` and `norm`, unless `part` chooses one.
     """
     results: list[Record] = _report("run", function, tensors, keywords).results
     parts = [result.get("result") for result in results]

@@ -17,6 +17,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ._arrays import Function
+from ._cards import FRAMEWORK_NAMES
 from ._program import UlpscopeError
 
 #: The program leaves a word that has this out of what identifies a cell.
@@ -74,6 +75,8 @@ class Functions:
 
     given: Function | dict[Key, Function]
     tensors: bool | None
+    #: The GPU that gets the operands.
+    card: int | None = None
 
     def for_cell(self, variables: Mapping[str, str]) -> Function:
         if not isinstance(self.given, dict):
@@ -85,6 +88,9 @@ class Functions:
 
     def title(self) -> str:
         """It tells these cells from those of other code in a store."""
+        return self._name() if self.card is None else f"{self._name()}@cuda:{self.card}"
+
+    def _name(self) -> str:
         if isinstance(self.given, dict):
             return "ulpscope.measure_all"
         function = self.given
@@ -95,7 +101,7 @@ class Functions:
         """Whether its title names this very function in any process. A wrapper has the title of what it wraps."""
         package = sys.modules.get(self.title().partition(".")[0])
         folders = Path(getattr(package, "__file__", None) or "").parts
-        if self.tensors is not None or not {"site-packages", "dist-packages"} & set(folders):
+        if self.tensors is not None or self.card is not None or not {"site-packages", "dist-packages"} & set(folders):
             return False
         try:
             return pkgutil.resolve_name(self.title()) is self.given
@@ -110,13 +116,19 @@ class Functions:
         code = "".join(map(_code_of, functions))
         return _NOT_KEPT + hashlib.sha256(code.encode()).hexdigest()[:16]
 
+    def _frameworks(self) -> bool | list[str]:
+        """Those whose arrays the function may be given. On the host, that is only whether PyTorch's are."""
+        if self.card is None:
+            return "torch" in sys.modules
+        return [name for name in FRAMEWORK_NAMES if name in sys.modules]
+
     def address(self, beside: Path) -> str | None:
         """The word by which a command finds the functions again. For any but an installed one, it keeps a copy."""
         if self.is_installed():
             return _INSTALLED
         pickler = importlib.import_module("cloudpickle") if importlib.util.find_spec("cloudpickle") else pickle
         try:
-            content = pickle.dumps((sys.path, "torch" in sys.modules, pickler.dumps(self)))
+            content = pickle.dumps((sys.path, self._frameworks(), pickler.dumps(self)))
         except Exception:
             # Pickling runs the function's own code, and a measurement must not fail for want of a copy.
             return None
@@ -158,9 +170,9 @@ def found_again(title: str, address: str | None) -> Functions:
         if address == _INSTALLED:
             return Functions(pkgutil.resolve_name(title), None)
         kept = Path(os.fsdecode(urllib.parse.unquote_to_bytes(address)))
-        sys.path[:], had_torch, content = pickle.loads(kept.read_bytes())
-        if had_torch:
-            importlib.import_module("torch")
+        sys.path[:], frameworks, content = pickle.loads(kept.read_bytes())
+        for name in ["torch"] if frameworks is True else frameworks or []:
+            importlib.import_module(name)
         functions: Functions = pickle.loads(content)
     except (OSError, ImportError, AttributeError) as error:
         raise SystemExit(f"{title} cannot be loaded: {error}. {advice}") from None

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 
@@ -11,13 +12,22 @@ class UlpscopeError(Exception):
     """The program is missing, has refused a request, or could not measure a cell."""
 
 
+def _bundled_program() -> Path | None:
+    """pip puts the wheel's program in the `bin` of a folder above the package, which may not be on the PATH."""
+    package = Path(__file__).absolute().parent
+    if not (package / "bundled").exists():
+        return None
+    prefixes = (folder for folder in package.parents if (folder / "libexec" / "ulpscope").is_dir())
+    return next((prefix / "bin" / "ulpscope" for prefix in prefixes), None)
+
+
 def find_program() -> str:
-    name = os.environ.get("ULPSCOPE", "ulpscope")
+    name = os.environ.get("ULPSCOPE") or str(_bundled_program() or "ulpscope")
     path = shutil.which(name)
     if path is None:
         raise UlpscopeError(
-            f"the program '{name}' was not found. Install ulpscope's .deb, or build it with scripts/run and put "
-            "build/bin on the PATH, or set ULPSCOPE to its path."
+            f"the program '{name}' was not found. Install ulpscope's wheel, which has it; or put the bin folder of "
+            "its tarball or of a build on the PATH; or set ULPSCOPE to its path."
         )
     return path
 

@@ -1,6 +1,7 @@
 """Runs a command of the program, and answers its batches with functions in this process."""
 
 import copy
+import functools
 import json
 import mmap
 import os
@@ -12,15 +13,16 @@ import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
 
-from ._arrays import Array, Shape, call, dtype_of, is_of_torch
+from ._arrays import Array, Shape, call, call_on_host, dtype_of, is_of_torch
+from ._cards import OnCard
 from ._functions import Functions, found_again
-from ._program import check_status, find_program
+from ._program import UlpscopeError, check_status, find_program
 from ._rounding import is_directed, require_no_jax, rounding_in
 
 _COUNT = struct.Struct("<Q")
@@ -48,7 +50,7 @@ class _Client:
         self.answers = resources.enter_context(os.fdopen(pipes[1], "wb", buffering=0))
         self.shared = _take_shared(variables.get("ULPSCOPE_SHARED", ""))
         self.function = functions.for_cell(variables)
-        self.tensors = True if functions.tensors is None and is_of_torch(self.function) else functions.tensors
+        tensors = True if functions.tensors is None and is_of_torch(self.function) else functions.tensors
         self.operand_types = variables["ULPSCOPE_OPERAND_TYPES"].split(",")
         self.result_type = variables["ULPSCOPE_RESULT_TYPE"]
         self.operand_dtypes = [dtype_of(name) for name in self.operand_types]
@@ -58,6 +60,13 @@ class _Client:
         self.rounding = variables["ULPSCOPE_ROUNDING"]
         # A narrowing is told its mode, and may round by itself.
         self.needs_mode = is_directed(self.rounding) and "truncf." not in variables["ULPSCOPE_OP"]
+        self.caller: Callable[[list[Array]], object] = functools.partial(call_on_host, self._in_mode, tensors)
+        if functions.card is not None:
+            if self.needs_mode:
+                raise UlpscopeError(
+                    f"a card does not follow the CPU's rounding mode, so it cannot round {self.rounding}"
+                )
+            self.caller = OnCard(self._in_mode, functions.card, tensors)
 
     def _in_mode(self, *operands: object) -> object:
         with rounding_in(self.rounding):
@@ -90,7 +99,7 @@ class _Client:
             offset += arrays[-1].nbytes
         # The function may keep what it is given.
         operands = [array.copy() for array in arrays[:-1]]
-        results = call(self._in_mode, operands, self.result_dtype, (count,), self.tensors)
+        results = call(self.caller, operands, self.result_dtype, (count,))
         arrays[-1].view(np.uint8)[:] = results.view(np.uint8)
         self._send(memoryview(_COUNT.pack(count) + b"done"))
 
@@ -108,7 +117,7 @@ class _Client:
         for operand in operands:
             if self.requests.readinto(operand.reshape(-1).view(np.uint8).data) < operand.nbytes:
                 return False
-        results = call(self._in_mode, operands, self.result_dtype, result_shape, self.tensors).reshape(-1)
+        results = call(self.caller, operands, self.result_dtype, result_shape).reshape(-1)
         self._send(memoryview(header), results.view(np.uint8).data, memoryview(b"done"))
         return True
 
