@@ -1,12 +1,13 @@
-add_custom_command(OUTPUT ulpscope.1 COMMAND ulpscope --man > ulpscope.1 DEPENDS ulpscope)
+add_custom_command(OUTPUT ulpscope.1 COMMAND ulpscope --man > ulpscope.1 DEPENDS ulpscope program)
 add_custom_target(manual ALL DEPENDS ulpscope.1)
 
 # Otherwise CMake pads the path with an empty entry, which makes the loader search the current folder.
-set_target_properties(ulpscope PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ulpscope ulpscope-opencl)
+install(TARGETS program DESTINATION libexec/ulpscope)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ulpscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ulpscope.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ulpscope)
-install(FILES ../README.md ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ../docs ../examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(CPACK_GENERATOR DEB)

@@ -44,14 +44,11 @@ Library::Library(const std::string &name) {
   handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | ownFunctionsFirst);
   std::fegetenv(&mode);
   std::fesetenv(&own);
-  if (handle == nullptr) {
-    const std::string why = dlerror();
-    const bool isHere = !mentions(name, "/") && std::filesystem::exists(name);
-    throw UserError("--library {}: {}{}", name, why, isHere ? "; for the file in this folder, write ./" + name : "");
-  }
-  if (const std::string symbol = borrowedSymbolOf(path()); !symbol.empty())
-    throw UserError("--library {}: it uses {}, and would get ulpscope's own: link it with the library that has it",
-                    name, symbol);
+  if (handle != nullptr)
+    return;
+  const std::string why = dlerror();
+  const bool isHere = !mentions(name, "/") && std::filesystem::exists(name);
+  throw UserError("--library {}: {}{}", name, why, isHere ? "; for the file in this folder, write ./" + name : "");
 }
 
 void *Library::find(const std::string &symbol) const {

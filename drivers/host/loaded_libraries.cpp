@@ -61,48 +61,24 @@ std::string providerOf(const std::string &symbol, const std::string &user) {
   return dladdr(address, &place) != 0 ? place.dli_fname : "";
 }
 
-std::vector<const link_map *> withAllThatItNeeds(const link_map *library) {
-  std::vector<const link_map *> libraries{library};
-  for (size_t next = 0; next < libraries.size() && libraries[next] != nullptr; ++next)
-    for (const link_map *needed : neededBy(*libraries[next]))
-      if (!contains(libraries, needed))
-        libraries.push_back(needed);
-  return libraries;
-}
-
-bool isLinkedWithProgram(const std::string &library) {
-  static const std::vector<const link_map *> linked = withAllThatItNeeds(loadedLibrary(nullptr));
-  return !library.empty() && contains(linked, loadedLibrary(library.c_str()));
-}
-
 } // namespace
 
 std::vector<std::string> withItsDependencies(const std::string &library) {
+  std::vector<const link_map *> libraries{loadedLibrary(library.c_str())};
   std::vector<std::string> paths;
-  for (const link_map *each : withAllThatItNeeds(loadedLibrary(library.c_str()))) {
-    if (each == nullptr || access(each->l_name, R_OK) != 0)
+  for (size_t next = 0; next < libraries.size(); ++next) {
+    if (libraries[next] == nullptr || access(libraries[next]->l_name, R_OK) != 0)
       return {};
-    paths.emplace_back(each->l_name);
+    paths.emplace_back(libraries[next]->l_name);
+    for (const link_map *needed : neededBy(*libraries[next]))
+      if (!contains(libraries, needed))
+        libraries.push_back(needed);
   }
   return paths;
 }
 
 bool isOfSystem(const std::string &library) {
-  return isOfArithmetic(library) || hasNameAmong(library, {"libc.so.", "ld-linux", "libstdc++.so.", "libasan.so."});
-}
-
-std::string borrowedSymbolOf(const std::string &library) {
-  const std::vector<std::string> own = withItsDependencies(library);
-  for (const std::string &each : own) {
-    if (isOfSystem(each))
-      continue;
-    for (const std::string &symbol : importsOf(each)) {
-      const std::string provider = providerOf(symbol, library);
-      if (!isOfSystem(provider) && !contains(own, provider) && isLinkedWithProgram(provider))
-        return symbol;
-    }
-  }
-  return "";
+  return isOfArithmetic(library) || hasNameAmong(library, {"libc.so.", "ld-linux", "libstdc++.so."});
 }
 
 bool importsOnlyPureFunctions(const std::string &library) {

@@ -12,9 +12,6 @@ std::vector<std::string> withItsDependencies(const std::string &library);
 /// Whether it comes with the C or C++ run time.
 bool isOfSystem(const std::string &library);
 
-/// A symbol that a loaded library imports, and that only a library of ulpscope's own supplies; empty if there is none.
-std::string borrowedSymbolOf(const std::string &library);
-
 /// Whether all that a loaded library imports, itself or through the others of a user's that it needs, is known to read
 /// nothing but its arguments.
 bool importsOnlyPureFunctions(const std::string &library);

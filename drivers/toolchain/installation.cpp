@@ -58,7 +58,7 @@ std::vector<Path> pythonFolders() {
 std::optional<Path> libdeviceOfWheel() {
   static const std::optional<Path> found = firstExisting(
       pythonFolders(), {"nvidia/cu13/nvvm/libdevice/libdevice.10.bc", "nvidia/cuda_nvcc/nvvm/libdevice/libdevice.10.bc",
-                        "triton/backends/nvidia/lib/libdevice.10.bc"});
+                        "triton/backends/nvidia/lib/libdevice.10.bc", "triton/third_party/cuda/lib/libdevice.10.bc"});
   return found;
 }
 

@@ -40,7 +40,7 @@ int dispatch(std::vector<std::string> words) {
 } // namespace
 } // namespace ulpscope
 
-int main(int count, char **words) {
+extern "C" int ulpscopeMain(int count, char **words) { // NOLINT(misc-use-internal-linkage): the launcher calls it.
   // A file-size limit is then an error to report, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   try {

@@ -51,7 +51,7 @@ def _libraries_for(files: list[Path]) -> dict[str, Path]:
 
 def _add_runtime(folder: Path) -> Path:
     """A process can have only one C++ run time, and a user's library or driver may need the system's. So this library
-    takes the system's if there is one, and ours if not. On a program, that search path would apply to `--library`."""
+    takes the system's if there is one, and ours if not. On ulpscope.so, that path would apply to `--library`."""
     if not RUNTIME_PREFIX.exists():
         raise SystemExit("the packages need conda-forge's libstdcxx: install micromamba, mamba or conda")
     (folder / "fallback").mkdir()
@@ -77,8 +77,8 @@ def lay_out(build: Path, tree: Path) -> list[Path]:
     """Returns the files of the system that it has copied."""
     run("cmake", "--install", build, "--prefix", tree, "--strip")
     folder = tree / "libexec" / "ulpscope"
-    folder.mkdir(parents=True)
-    program = tree / "bin" / "ulpscope"
+    launcher = tree / "bin" / "ulpscope"
+    program = folder / "ulpscope.so"
     helper = (tree / "bin" / "ulpscope-opencl").rename(folder / "ulpscope-opencl")
     llvm = _llvm_folder(build)
     tools = [llvm / "bin" / name for name in _STOCK_TOOLS]
@@ -94,9 +94,11 @@ def lay_out(build: Path, tree: Path) -> list[Path]:
         run("patchelf", "--set-soname", copy.name, copy)
         _rewire(copy, "$ORIGIN")
 
+    _rewire(program, "$ORIGIN")
+
     runtime = _add_runtime(folder)
-    for file in [program, helper, *(Path(shutil.copy(tool, folder)) for tool in tools)]:
-        _rewire(file, "$ORIGIN/../libexec/ulpscope" if file == program else "$ORIGIN")
+    for file in [launcher, helper, *(Path(shutil.copy(tool, folder)) for tool in tools)]:
+        _rewire(file, "$ORIGIN/../libexec/ulpscope" if file == launcher else "$ORIGIN")
         run("patchelf", *(word for name in _OF_GCC for word in ("--remove-needed", name)), file)
         run("patchelf", "--add-needed", runtime.name, file)
     return [*tools, *copied.values()]

@@ -19,6 +19,7 @@ test("libdevice is found in NVIDIA's wheels and in Triton's", () => {
     "nvidia/cu13/nvvm/libdevice",
     "nvidia/cuda_nvcc/nvvm/libdevice",
     "triton/backends/nvidia/lib",
+    "triton/third_party/cuda/lib",
   ].entries()) {
     const packages = path.join(folder, `packages-${number}`);
     fs.mkdirSync(`${packages}/${place}`, { recursive: true });
@@ -30,8 +31,25 @@ test("libdevice is found in NVIDIA's wheels and in Triton's", () => {
 test("a library that would get one of ulpscope's own functions is refused", () => {
   const source = "float Sleef_expf_u10(float); float mine(float x) { return Sleef_expf_u10(x); }";
   const measure = "run --op exp --type f32 --inputs edge --symbol mine --library";
-  assert.match(exits(2, measure, compile("loose.so", source, "-shared", "-fPIC")), /uses Sleef_expf_u10.*link it/);
+  assert.match(exits(2, measure, compile("loose.so", source, "-shared", "-fPIC")), /undefined symbol: Sleef_expf_u10/);
   assert.equal(one(measure, compile("linked.so", source, "-shared", "-fPIC", "-lsleef")).status, "measured");
+});
+
+test("what a library loads or looks up by itself is never ulpscope's own", () => {
+  const library = (name, source) => compile(name, source, "-shared", "-fPIC");
+  const plugin = library(
+    "plugin.so",
+    "float Sleef_tanhf_u10(float x) { return 42; } float mine(float x) { return Sleef_tanhf_u10(x); }",
+  );
+  for (const lookUp of [`dlsym(dlopen("${plugin}", RTLD_NOW), "mine")`, 'dlsym(RTLD_DEFAULT, "Sleef_tanhf_u10")']) {
+    const front = library(
+      "front.so",
+      `#define _GNU_SOURCE
+       #include <dlfcn.h>
+       float front(float x) { float (*found)(float) = ${lookUp}; return found ? found(x) : 42; }`,
+    );
+    assert.equal(one("eval tanh 1 --symbol front --library", front).got_decimal, "42", lookUp);
+  }
 });
 
 test("an OpenCL device that takes no SPIR-V is listed with that reason", needs("pocl"), () => {
