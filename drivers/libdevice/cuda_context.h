@@ -26,7 +26,7 @@ private:
   cuda::Card card;
   cuda::Handle context = nullptr;
   uint64_t turn = 0;
-  Descriptor lock;
+  std::optional<Descriptor> lock;
 };
 
 } // namespace ulpscope

@@ -1,11 +1,14 @@
 #include "harness/measure/measurement.h"
 
+#include "core/machine_lock.h"
 #include "core/text.h"
 #include "harness/measure/reuse.h"
 #include "harness/measure/row_sweep.h"
+#include "harness/measure/run_lock.h"
 #include "harness/measure/scheduler.h"
 #include "harness/measure/search.h"
 #include "harness/plan/environment.h"
+#include "harness/workers/progress.h"
 #include "reports/store/merge.h"
 #include "reports/store/run_names.h"
 
@@ -27,10 +30,8 @@ public:
   Measuring(Plan wholePlan, Run begun, Store *store, const RuleSource &rules)
       : plan(std::move(wholePlan)), run(std::move(begun)), store(store), rules(rules), judgements(run.planned) {
     plan.joinEntries();
-    if (store != nullptr && run.id == 0)
-      store->add(run);
-    else if (store != nullptr)
-      results = store->resultsOf(run.id);
+    if (store != nullptr)
+      takeUp(*store);
     std::erase_if(plan.groups, [&](const Group &group) { return results.contains(group.position); });
     for (const Group &group : plan.groups)
       if (store != nullptr && group.coverage.kind == InputKind::Search)
@@ -54,6 +55,18 @@ public:
   }
 
 private:
+  void takeUp(Store &kept) {
+    const bool isNew = run.id == 0;
+    if (isNew)
+      kept.add(run);
+    lock = tryToLock(lockNameOf(kept.path(), run.id));
+    if (!lock && !isNew)
+      throw UserError("{} cannot be resumed: another process is still working on it", run.title());
+    if (!isNew)
+      results = kept.resultsOf(run.id);
+    Progress::announce(run.id);
+  }
+
   std::vector<Rule> rulesFor(const Cell &cell, const Outcome &outcome) const {
     return rules ? rules(cell, outcome) : std::vector<Rule>();
   }
@@ -149,6 +162,7 @@ private:
   Plan plan;
   Run run;
   Store *store;
+  std::optional<Descriptor> lock;
   const RuleSource &rules;
   std::map<size_t, Result> results;
   std::vector<Judgement> judgements;

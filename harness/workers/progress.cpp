@@ -8,6 +8,11 @@
 
 namespace ulpscope {
 
+void Progress::announce(int64_t run) {
+  if (!environmentVariable(whenWatched).empty())
+    std::cerr << fmt::format("{}{}\n", runPrefix, run);
+}
+
 Progress::Progress(double total)
     : total(total), terminal(isatty(STDERR_FILENO) != 0),
       interval(terminal || !environmentVariable(whenWatched).empty() ? 0.1 : 5) {}

@@ -11,6 +11,10 @@ public:
   /// If this variable is set, plain lines come as often as on a terminal.
   static constexpr const char *whenWatched = "ULPSCOPE_WATCHED";
 
+  /// What the line begins with in which a watched command names its run.
+  static constexpr std::string_view runPrefix = "measuring run ";
+  static void announce(int64_t run);
+
   explicit Progress(double total);
   Progress(const Progress &) = delete;
   Progress &operator=(const Progress &) = delete;
