@@ -50,6 +50,12 @@ void check(Status status, const char *name, int error) {
   throw CellStop(status, fmt::format("{}: {} (CUDA error {})", name, text != nullptr ? text : "unknown", error));
 }
 
+bool mayHaveCards() {
+  constexpr int stubLibrary = 34;
+  constexpr int noDevice = 100;
+  return driverFunction("cuInit") != nullptr && !contains(std::array{stubLibrary, noDevice}, tryCall("cuInit", 0U));
+}
+
 int cardCount() {
   if (driverFunction("cuInit") == nullptr)
     throw CellStop(Status::Unavailable, "no NVIDIA GPU with a driver (libcuda.so.1) is here; use --device host");

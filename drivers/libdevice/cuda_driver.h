@@ -49,6 +49,9 @@ struct Card {
   bool isExclusive = false;
 };
 
+/// False with no driver, or with one that says that it has no card. One that fails in another way may have some.
+bool mayHaveCards();
+
 // These throw `unavailable`, saying why.
 int cardCount();
 /// `name` is `cuda:N`, or `cuda` for the first.

@@ -110,7 +110,14 @@ std::unique_ptr<Kernel> compileForCuda(Build &build) {
 
 std::vector<DeviceState> cudaCards(Compiler & /*compiler*/) {
   std::vector<DeviceState> cards;
-  for (int ordinal = 0; ordinal < cuda::cardCount(); ++ordinal) {
+  int count = 0;
+  try {
+    count = cuda::mayHaveCards() ? cuda::cardCount() : 0;
+  } catch (const CellStop &) {
+    // The first is then listed with the driver's error.
+    count = 1;
+  }
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
     DeviceState &card = cards.emplace_back(DeviceState{.name = fmt::format("cuda:{}", ordinal), .isHardware = true});
     try {
       card.detail = cuda::findCard(card.name).description;

@@ -58,6 +58,16 @@ Arguments gateArguments(Arguments arguments, const Trial &trial, const std::stri
   return arguments;
 }
 
+/// Only in a sweep of consecutive f32 inputs does a card make the inputs itself, and work ahead.
+Arguments consecutiveSweep(Arguments arguments) {
+  for (const char *flag : {"samples", "seed"})
+    arguments.values.erase(flag);
+  for (const auto &[flag, value] :
+       {std::pair{"op", "log"}, {"type", "f32"}, {"inputs", "exhaustive"}, {"range", "1:2"}})
+    arguments.values[flag] = {value};
+  return arguments;
+}
+
 struct Qualification {
   bool passed = false;
   std::string line;
@@ -65,17 +75,28 @@ struct Qualification {
 
 Qualification qualify(const Arguments &arguments, const std::string &device) {
   const Trial &trial = trialFor(device);
-  std::string details;
+  std::vector<std::string> runs;
+  size_t compared = 0;
+  size_t unchecked = 0;
   const Amendment amend = [&](const Run &run, GateVerdict &verdict) {
     excuseInvalidCode(run, verdict);
-    details = fmt::format("run {}, by the contract {}", run.id, trial.contract);
-    if (trial.standIn.empty())
-      return;
-    const size_t compared = requireSameBits(run, device, trial.standIn, verdict);
-    details += fmt::format(", and by the bits of {} in {}", trial.standIn, counted(compared, "cell"));
+    if (!trial.standIn.empty())
+      compared += requireSameBits(run, device, trial.standIn, verdict);
+    runs.push_back(fmt::format("run {}", run.id));
+    unchecked += std::ranges::count_if(verdict.cases, [&](const GateCase &each) {
+      return each.cell.device == device && each.state == GateCase::State::NotCovered;
+    });
   };
-  const bool passed = performGate(gateArguments(arguments, trial, device), amend) == 0;
-  return {passed, fmt::format("{} {}: {}\n", device, passed ? "is qualified" : "is NOT qualified", details)};
+  bool passed = performGate(gateArguments(arguments, trial, device), amend) == 0;
+  if (passed && !trial.standIn.empty())
+    passed = performGate(gateArguments(consecutiveSweep(arguments), trial, device), amend) == 0;
+  std::string line = fmt::format("{} is {}: {}, by the contract {}", device, passed ? "qualified" : "NOT qualified",
+                                 joined(runs, " and "), trial.contract);
+  if (!trial.standIn.empty())
+    line += fmt::format(", and by the bits of {} in {}", trial.standIn, counted(compared, "cell"));
+  if (unchecked != 0)
+    line += fmt::format("; nothing could judge {}", counted(unchecked, "cell"));
+  return {passed, line + "\n"};
 }
 
 int perform(const Arguments &arguments) {

@@ -23,6 +23,8 @@ struct Baseline {
   CompareOptions options;
 };
 
+constexpr const char *judgedNoInput = "the gate judged no input";
+
 /// The verdict, which depends on nothing else. `judgements` are by the gate's rules, one for each result.
 GateVerdict assess(const Gate &gate, const Run &run, const std::vector<Judgement> &judgements,
                    const std::optional<Baseline> &baseline);

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "drivers/spirv/spirv.h"
+#include "harness/gate/gate.h"
 #include "harness/workers/workers.h"
 
 #include <fmt/format.h>
@@ -34,9 +35,20 @@ std::string diffCommand(const Run &run, const Cell &cell, const std::string &sta
   if (cell.code.expandsComplex)
     command += " --expand-complex";
   for (const auto &[flag, values] : run.selection)
-    if (contains(words("inputs samples seed libdevice"), flag))
+    if (contains(words("inputs samples seed range libdevice"), flag))
       command += fmt::format(" --{} {}", flag, shellQuoted(values.at(0)));
   return command;
+}
+
+/// Equal bits vouch for a cell that the contract has no bound for.
+void countAsJudged(const Result &result, GateCase &gateCase, GateVerdict &verdict) {
+  const uint64_t inputs = result.tally.inputs - result.tally.skipped;
+  if (gateCase.state != GateCase::State::NotCovered || inputs == 0)
+    return;
+  gateCase.state = GateCase::State::Passed;
+  verdict.judgedInputs += inputs;
+  verdict.leftOutInputs -= inputs;
+  std::erase(verdict.faults, judgedNoInput);
 }
 
 } // namespace
@@ -63,6 +75,7 @@ size_t requireSameBits(const Run &run, const std::string &card, const std::strin
     GateCase &gateCase = verdict.cases[place];
     if (twin->tally.digest() == result.tally.digest()) {
       gateCase.note += fmt::format("{}it has the bits of {}", gateCase.note.empty() ? "" : "; ", standIn);
+      countAsJudged(result, gateCase, verdict);
       continue;
     }
     gateCase.state = GateCase::State::Failed;

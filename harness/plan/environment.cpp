@@ -83,7 +83,10 @@ Environment environmentOf(const std::vector<Cell> &cells) {
 }
 
 std::vector<DeviceState> membersOf(const Device &family) {
-  return isolated([&](Workspace &workspace) { return family.members(workspace.compiler); }).value;
+  const auto reply = isolated([&](Workspace &workspace) { return family.members(workspace.compiler); });
+  if (reply.stop && reply.stop->status == Status::Failed)
+    return {{.name = family.name, .detail = reply.stop->reason, .isHardware = true}};
+  return reply.value;
 }
 
 std::vector<DeviceState> probeDevices(Cell cell) {

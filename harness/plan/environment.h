@@ -15,7 +15,7 @@ void requireUsableOptions(const Cell &cell);
 /// A device that is not here adds nothing.
 Environment environmentOf(const std::vector<Cell> &cells);
 
-/// None if its driver is missing or does not start.
+/// None if its driver is missing. A driver that crashes is listed, under the name of the family.
 std::vector<DeviceState> membersOf(const Device &family);
 std::vector<DeviceState> probeDevices(Cell cell);
 

@@ -15,11 +15,11 @@ _ON_CARD = {2, 10, 13}
 
 def card_named(device: object) -> int | None:
     """None for a device that is the program's to read."""
-    if not str(device).startswith("cuda"):
+    if "cuda" not in str(device) or str(device).startswith("outside"):
         return None
     parts = re.fullmatch(r"cuda(?::([0-9]+))?", str(device))
     if parts is None:
-        raise ValueError(f"device={device!r} is not one card: give cuda or cuda:N")
+        raise ValueError(f"device={device!r} is not one card: give 'cuda' or 'cuda:N'")
     return int(parts[1] or 0)
 
 

@@ -17,9 +17,11 @@ test("with no GPU it says that it ran nothing, and a driver on the CPU is none",
 
 test("a sound card passes in every op and type", onHost, () => {
   const text = withMock(noVulkan, () => ok("qualify", quickly));
-  const [, compared] = text.match(/^cuda:0 is qualified: .* bits of host in (\d+) cells\nNothing ran on vulkan/m);
+  const [, compared] = text.match(
+    /^cuda:0 is qualified: .* bits of host in (\d+) cells; nothing could judge \d+ cells\nNothing ran on vulkan/m,
+  );
   assert.ok(compared > 250, compared);
-  const { gate } = json("report");
+  const { gate } = json("report previous");
   const known = gate.cells.filter((cell) => cell.state === "known_failure");
   assert.deepEqual([gate.passed, [...new Set(known.map((cell) => cell.op))]], [true, ["sitofp"]]);
 });
@@ -57,6 +59,30 @@ test("a card that cannot run the code, or has no libdevice, is not qualified", o
   assert.match(
     withMock(noVulkan, () => exits(2, selection, "--libdevice none.bc")),
     /none.bc/,
+  );
+});
+
+test("a driver that does not start fails the machine, unless it says that there is no card", onHost, () => {
+  const selection = `qualify --op sqrt --type f64 ${quickly}`;
+  assert.match(
+    withMock({ MOCK_INIT_ERROR: 803, ...noVulkan }, () => exits(1, selection)),
+    /CUDA error 803.*cuda:0 is NOT/s,
+  );
+  assert.match(
+    withMock({ MOCK_INIT_ERROR: 100, ...noVulkan }, () => exits(2, selection)),
+    /ran nothing/,
+  );
+});
+
+test("a card that is wrong only in a sweep of consecutive inputs is not qualified", onHost, () => {
+  const text = withMock({ MOCK_LOSES_COPIES: 1, ...noVulkan }, () => exits(1, "qualify --op sin --type f32", quickly));
+  assert.match(text, /Gate passed.*FAILED log f32 libdevice on cuda:0/s);
+});
+
+test("the host's bits alone can qualify a cell", onHost, () => {
+  assert.match(
+    withMock(noVulkan, () => ok("qualify --op log --type f16")),
+    /passed +log f16 libdevice on cuda:0/,
   );
 });
 

@@ -252,7 +252,8 @@ int cuMemcpyDtoHAsync_v2(char *to, const char *from, size_t bytes, Stream *strea
     return invalidValue;
   note(fmt::format("start {}", bytes));
   std::memset(to, 0xa5, bytes);
-  current->streams.at(stream)->emplace_back([=] { std::memcpy(to, from, bytes); });
+  if (setting("MOCK_LOSES_COPIES", 0) == 0)
+    current->streams.at(stream)->emplace_back([=] { std::memcpy(to, from, bytes); });
   return 0;
 }
 
