@@ -30,12 +30,16 @@ int perform(const Arguments &arguments) {
   if (options.against.empty())
     options.against = onlyRivalOf(now, old);
   const Comparison comparison(old, now, options);
-  writeOutputs(arguments, {{"", [&] { return comparisonText(comparison); }},
+  const Detail detail = arguments.isOn("all") ? Detail::EachBinade : Detail::Summary;
+  writeOutputs(arguments, {{"", [&] { return comparisonText(comparison, detail); }},
                            {"json", [&] { return jsonText(comparisonJson(comparison), 1) + "\n"; }},
-                           {"markdown", [&] { return comparisonMarkdown(comparison); }},
+                           {"markdown", [&] { return comparisonMarkdown(comparison, detail); }},
                            {"html", [&] { return htmlPage(pageData(comparison)); }}});
-  if (comparison.compared == 0)
-    throw UserError("nothing is comparable: the runs share no cell that the old one measured on the same inputs");
+  if (comparison.compared == 0) {
+    const std::string advice = pairingAdvice(comparison);
+    throw UserError("nothing is comparable: the runs share no cell that the old one measured on the same inputs{}",
+                    advice.empty() ? "" : "; " + advice);
+  }
   return comparison.count(Change::Verdict::Regressed) != 0 ? 1 : 0;
 }
 
@@ -46,7 +50,8 @@ Command compareCommand() {
           .usage = "OLD NEW",
           .summary = "Say what got worse or better between two runs",
           .example = "ulpscope compare previous latest --markdown -",
-          .flags = storeFlags() + comparisonFlags() + outputFlags({"html", "json", "markdown"}),
+          .flags = Flags{{"all", "", "list each binade that changed"}} + storeFlags() + comparisonFlags() +
+                   outputFlags({"html", "json", "markdown"}),
           .leastWords = 2,
           .mostWords = 2,
           .perform = perform};

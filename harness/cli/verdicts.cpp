@@ -44,6 +44,17 @@ std::string acceptCommandFor(const Arguments &arguments, const Run &run) {
   return command;
 }
 
+std::string compareCommandFor(const Arguments &arguments, const Run &run) {
+  std::vector<std::string> command{"ulpscope", "compare", arguments.text("baseline"), std::to_string(run.id), "--all"};
+  // To `compare`, `latest` is this very run.
+  if (command[2] == latestName)
+    command[2] = "previous";
+  for (const char *flag : {"against", "tolerance", "db"})
+    if (arguments.has(flag))
+      command.insert(command.end(), {std::string("--") + flag, arguments.text(flag)});
+  return shellCommand(command);
+}
+
 } // namespace
 
 CompareOptions compareOptionsOf(const Arguments &arguments) {
@@ -84,6 +95,8 @@ GateVerdict concludeGate(const Arguments &arguments, const Gate &gate, std::vect
   GateVerdict verdict = assess(gate, run, judgements, baseline);
   if (hasRegression(verdict) && wouldAcceptHelp(arguments, run, verdict))
     verdict.acceptCommand = acceptCommandFor(arguments, run);
+  if (hasRegression(verdict))
+    verdict.compareCommand = compareCommandFor(arguments, run);
   run.passed = verdict.passed();
   run.verdict = verdict;
   run.evidence.reset();

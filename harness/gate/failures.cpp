@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "core/value.h"
 #include "oracles/reference/norm.h"
+#include "reports/model/shift_summary.h"
 #include "reports/views/summary.h"
 
 #include <fmt/format.h>
@@ -17,6 +18,9 @@ GateFailure failureOf(const Result &result, const Rule &rule, const Breach &brea
   const Witness &at = breach.worst.at;
   std::string worst =
       format.isFloat() ? figureText(breach.worst.ulp) + (rule.maxScaled ? " scaled" : " ULP") : "a wrong result";
+  // Under a directed rounding, or at a tie, the figure alone looks right.
+  if (format.isFloat() && at.got != at.want && breach.worst.ulp <= 0.5 && !rule.maxScaled && !at.other.exists())
+    worst = "a wrong result, though only " + worst + " off";
   if (const auto special = specialMismatch(format, at.got, at.want))
     worst = specialName(*special);
   // None is counted if only a repeat of an input broke it.
@@ -55,19 +59,6 @@ bool isExcused(const Shift &shift, const std::vector<Bin> &profile, const Judgem
   });
 }
 
-/// Where a count grew, no stored input is sure to be a new one, but any of them shows the kind of fault.
-std::optional<Witness> witnessOf(const Shift &shift, const Tally &tally, const std::vector<Bin> &profile) {
-  if (shift.witness || shift.kind == Shift::Kind::Lost)
-    return shift.witness;
-  Bin both;
-  for (const Bin &bin : binsOf(shift, profile))
-    both.merge(bin);
-  if (both.specialCount() != 0)
-    return both.firstSpecial;
-  const bool isWorstRight = both.worst.at.got == both.worst.at.want && tally.misrounded.count != 0;
-  return isWorstRight ? tally.misrounded.example : both.worst.at;
-}
-
 } // namespace
 
 GateExample exampleOf(const Result &result, const Witness &witness) {
@@ -101,13 +92,13 @@ std::vector<GateFailure> regressionsOf(const Change &change, const Judgement &ju
              .isRegression = true}};
   const Result &result = *change.now;
   const std::vector<Bin> profile = result.tally.profile.bins();
+  std::vector<Shift> shifts = change.worse;
+  std::erase_if(shifts, [&](const Shift &shift) { return isExcused(shift, profile, judgement); });
   std::vector<GateFailure> failures;
-  for (const Shift &shift : change.worse) {
-    if (isExcused(shift, profile, judgement))
-      continue;
-    GateFailure failure{.what = "regressed " + shiftText(result, shift), .isRegression = true};
-    if (const std::optional<Witness> witness = witnessOf(shift, result.tally, profile))
-      failure.example = exampleOf(result, *witness);
+  for (const auto &[sentence, example] : summarise(shifts, result, Direction::Worse)) {
+    GateFailure failure{.what = "regressed: " + sentence, .isRegression = true};
+    if (example)
+      failure.example = exampleOf(result, *example);
     failures.push_back(failure);
   }
   return failures;

@@ -33,7 +33,7 @@ public:
     if (!run.complete || run.results.size() != run.planned)
       verdict.faults.emplace_back("the run is incomplete");
     if (verdict.judgedInputs == 0 && isWhole())
-      verdict.faults.emplace_back("the gate judged no input");
+      verdict.faults.emplace_back(judgedNoInput);
     for (const std::string &library : idleLibrariesOf(run))
       verdict.faults.push_back(fmt::format("no cell calls {}, so none of its code was measured", library));
     if (comparison)
@@ -50,10 +50,12 @@ private:
     verdict.differences = compared.differences;
     if (const size_t removed = compared.count(Change::Verdict::Removed); removed != 0)
       verdict.differences.push_back(counted(removed, "measured cell") + " of the baseline not measured here");
-    if (compared.compared == 0)
-      verdict.faults.push_back(fmt::format("the baseline, {}, has measured none of these cells on the same inputs; "
-                                           "`ulpscope accept` can start it from this run",
-                                           verdict.baseline));
+    if (compared.compared != 0)
+      return;
+    const std::string advice = pairingAdvice(compared);
+    verdict.faults.push_back(fmt::format("the baseline, {}, has measured none of these cells on the same inputs; {}"
+                                         "`ulpscope accept` can start it from this run",
+                                         verdict.baseline, advice.empty() ? "" : advice + ", or "));
   }
 
   bool baselineMeasured(const CellName &cell) const {

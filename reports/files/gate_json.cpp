@@ -47,7 +47,7 @@ Json caseJson(const GateCase &gateCase) {
                {"figure", gateCase.figure},
                {"note", gateCase.note},
                {"failures", Json::array()}});
-  for (const GateFailure &failure : shownFailures(gateCase))
+  for (const GateFailure &failure : gateCase.failures)
     json["failures"].push_back(failureJson(failure));
   return json;
 }
@@ -88,21 +88,6 @@ std::string stateName(GateCase::State state) {
   return joined(split(stateKeys()[static_cast<size_t>(state)], "_"), " ");
 }
 
-std::vector<GateFailure> shownFailures(const GateCase &gateCase) {
-  // With the line that counts the rest. So a list that has been shortened is left as it is.
-  constexpr long mostRegressions = 4;
-  const long regressions = std::ranges::count(gateCase.failures, true, &GateFailure::isRegression);
-  std::vector<GateFailure> shown = gateCase.failures;
-  if (regressions <= mostRegressions)
-    return shown;
-  // Regressions come last.
-  const long hidden = regressions - mostRegressions + 1;
-  shown.resize(shown.size() - hidden);
-  shown.push_back(
-      {.what = fmt::format("regressed in {} more ways; `ulpscope compare` lists them", hidden), .isRegression = true});
-  return shown;
-}
-
 Json verdictJson(const GateVerdict &verdict) {
   Json json{{"passed", verdict.passed()},
             {"judged_inputs", verdict.judgedInputs},
@@ -113,6 +98,8 @@ Json verdictJson(const GateVerdict &verdict) {
             {"cells", Json::array()}};
   for (const GateCase &gateCase : verdict.cases)
     json["cells"].push_back(caseJson(gateCase));
+  if (!verdict.compareCommand.empty())
+    json["compare"] = verdict.compareCommand;
   if (verdict.leftOutInputs != 0)
     json["left_out_inputs"] = verdict.leftOutInputs;
   return json;
@@ -125,6 +112,7 @@ GateVerdict verdictFromJson(const Json &saved) {
   verdict.baseline = textAt(json, "baseline");
   verdict.differences = json.at("differences");
   verdict.acceptCommand = textAt(json, "accept");
+  verdict.compareCommand = json.value("compare", "");
   for (const Json &cell : json.at("cells"))
     verdict.cases.push_back(caseFromJson(cell));
   return verdict;

@@ -8,8 +8,6 @@ namespace ulpscope {
 
 /// "known failure".
 std::string stateName(GateCase::State state);
-/// The failures that a report lists: a few regressions stand for them all.
-std::vector<GateFailure> shownFailures(const GateCase &gateCase);
 
 Json verdictJson(const GateVerdict &verdict);
 GateVerdict verdictFromJson(const Json &saved);

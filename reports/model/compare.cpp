@@ -74,6 +74,7 @@ void addShiftsFromBest(const Change &fromBest, Change &change) {
     known.insert(placeOf(shift));
   for (Change::Shift shift : fromBest.worse) {
     shift.text += ", since its best";
+    shift.isSinceBest = true;
     if (!known.contains(placeOf(shift)))
       change.worse.push_back(shift);
   }
@@ -184,6 +185,21 @@ Comparison::Comparison(const Run &old, const Run &now, const CompareOptions &opt
       changes.push_back({.verdict = Regressed, .old = &result, .note = "the new run is incomplete, and lacks it"});
   }
   std::ranges::stable_sort(changes, {}, &Change::verdict);
+}
+
+std::string pairingAdvice(const Comparison &comparison) {
+  if (comparison.compared != 0 || !comparison.options.against.empty())
+    return "";
+  std::set<std::string> tried;
+  for (const Result &result : comparison.old.results) {
+    const std::string given = result.cell.name().givenName();
+    const std::string name = given.empty() ? result.cell.code.lowering : given;
+    if (!tried.insert(name).second)
+      continue;
+    if (Comparison(comparison.old, comparison.now, {.against = name}).compared != 0)
+      return fmt::format("--against {} would pair them", shellQuoted(name));
+  }
+  return "";
 }
 
 std::string shiftText(const Result &result, const Change::Shift &shift) {

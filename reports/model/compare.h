@@ -26,6 +26,13 @@ struct Change {
     std::optional<Witness> witness;
     /// By what factor the error grew or shrank; the largest for anything else.
     double size = DBL_MAX;
+    /// Of a special mismatch.
+    std::optional<Special> special;
+    /// For a count, by how much it changed. For an error, how many inputs the bin has; 0 if that is not known.
+    uint64_t inputs = 0;
+    bool isCount = false;
+    /// Only an earlier figure of the baseline shows it.
+    bool isSinceBest = false;
   };
 
   Verdict verdict = Verdict::Changed;
@@ -83,6 +90,9 @@ struct Comparison {
   Comparison(const Run &old, const Run &now, const CompareOptions &options = {});
   size_t count(Change::Verdict verdict) const { return std::ranges::count(changes, verdict, &Change::verdict); }
 };
+
+/// Where nothing was comparable: "--against libm would pair them", or empty if no lowering of the old run would.
+std::string pairingAdvice(const Comparison &comparison);
 
 /// "in 0x1p-1:0x1.fffffep-1: ULP 0.5 → 3".
 std::string shiftText(const Result &result, const Change::Shift &shift);

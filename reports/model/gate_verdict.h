@@ -58,6 +58,8 @@ struct GateVerdict {
   std::vector<std::string> differences;
   /// The command that accepts the regressions, if there are any.
   std::string acceptCommand;
+  /// The command that lists them binade by binade.
+  std::string compareCommand;
 
   size_t count(GateCase::State state) const { return std::ranges::count(cases, state, &GateCase::state); }
   bool passed() const { return faults.empty() && count(GateCase::State::Failed) == 0; }

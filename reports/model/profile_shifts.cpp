@@ -63,6 +63,10 @@ private:
   bool hasBinCounts() const { return from.result.hasBinCounts() && to.result.hasBinCounts(); }
 
   void add(Shift shift, const std::string &what, const auto &before, const auto &after) {
+    if constexpr (std::is_integral_v<std::remove_cvref_t<decltype(before)>>) {
+      shift.isCount = true;
+      shift.inputs = std::max(before, after) - std::min(before, after);
+    }
     const char *where = shift.region == Region::Subnormal ? "subnormal " : "";
     shift.text = fmt::format("{}{} {} → {}", where, what, forward ? before : after, forward ? after : before);
     shifts.push_back(shift);
@@ -91,6 +95,7 @@ private:
         continue;
       Shift shift = where;
       shift.kind = Mismatch;
+      shift.special = special;
       const Witness &example = after.firstSpecial;
       if (before.special[kind] == 0 && specialMismatch(format, example.got, example.want) == special)
         shift.witness = to.kept(example);
@@ -130,7 +135,7 @@ private:
     const Bin before = from.at(place);
     const Bin after = to.at(place);
     const Bin &either = to.bins.contains(place) ? after : before;
-    Shift shift{.bin = either.index};
+    Shift shift{.bin = either.index, .inputs = hasBinCounts() ? either.count : 0};
     if (!isPooled())
       shift.region = either.region;
     compareSpecials(shift, before, after);

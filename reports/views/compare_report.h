@@ -6,8 +6,10 @@
 
 namespace ulpscope {
 
-std::string comparisonText(const Comparison &comparison);
-std::string comparisonMarkdown(const Comparison &comparison);
+enum class Detail : uint8_t { Summary, EachBinade };
+
+std::string comparisonText(const Comparison &comparison, Detail detail = Detail::Summary);
+std::string comparisonMarkdown(const Comparison &comparison, Detail detail = Detail::Summary);
 Json comparisonJson(const Comparison &comparison);
 
 } // namespace ulpscope

@@ -17,7 +17,7 @@ constexpr size_t fewCells = 24;
 
 std::string failuresText(const GateCase &gateCase) {
   std::string text;
-  for (const GateFailure &failure : shownFailures(gateCase)) {
+  for (const GateFailure &failure : gateCase.failures) {
     text += "  " + failure.what + "\n";
     if (failure.example)
       for (const std::string &line : {failure.example->description, failure.example->command})
@@ -27,11 +27,11 @@ std::string failuresText(const GateCase &gateCase) {
 }
 
 Table failuresTable(const GateVerdict &verdict) {
-  Table table({"failed cell", "rule", "worst input", "command"});
+  Table table({"failed cell", "rule", "input", "command"});
   for (const GateCase &gateCase : verdict.cases) {
     if (gateCase.state != Failed)
       continue;
-    for (const GateFailure &failure : shownFailures(gateCase)) {
+    for (const GateFailure &failure : gateCase.failures) {
       const GateExample example = failure.example.value_or(GateExample());
       table.add({gateCase.cell.label(), failure.what, example.description, example.command});
     }
@@ -77,8 +77,13 @@ std::string baselineHeading(const GateVerdict &verdict) {
                                                  : "these have changed:");
 }
 
-std::string acceptText(const GateVerdict &verdict) {
-  return verdict.acceptCommand.empty() ? "" : "If the regressions are intended: " + verdict.acceptCommand + "\n";
+std::string nextStepsText(const GateVerdict &verdict) {
+  std::string text;
+  if (!verdict.compareCommand.empty())
+    text += "To see each binade that changed: " + verdict.compareCommand + "\n";
+  if (!verdict.acceptCommand.empty())
+    text += "If the regressions are intended: " + verdict.acceptCommand + "\n";
+  return text;
 }
 
 std::string sinceBaseline(const GateVerdict &verdict) {
@@ -87,7 +92,7 @@ std::string sinceBaseline(const GateVerdict &verdict) {
   std::string text = baselineHeading(verdict) + "\n";
   for (const std::string &line : verdict.differences)
     text += "  " + oneLine(line) + "\n";
-  return text + acceptText(verdict);
+  return text + nextStepsText(verdict);
 }
 
 std::string testCaseXml(const GateVerdict &verdict, const GateCase &gateCase) {
@@ -103,6 +108,22 @@ std::string testCaseXml(const GateVerdict &verdict, const GateCase &gateCase) {
                      xmlText(gateCase.cell.label()), inside);
 }
 
+/// Empty if every input of each cell was tried.
+std::string samplingText(const Run &run) {
+  size_t partial = 0;
+  bool anySampled = false;
+  for (const Result &result : run.results) {
+    if (!result.outcome.measured() || result.coverage.isExhaustive())
+      continue;
+    ++partial;
+    anySampled = anySampled || result.coverage.kind == InputKind::Sampled || result.coverage.kind == InputKind::Search;
+  }
+  if (partial == 0)
+    return "";
+  return fmt::format("; {} {} {}, so other inputs may be worse", counted(partial, "cell"),
+                     partial == 1 ? "was" : "were", anySampled ? "only sampled" : "tried on chosen inputs only");
+}
+
 } // namespace
 
 std::string conclusionText(const Run &run, const GateVerdict &verdict) {
@@ -116,6 +137,7 @@ std::string conclusionText(const Run &run, const GateVerdict &verdict) {
   text += " of " + counted(verdict.cases.size(), "cell");
   if (run.shards > 1)
     text += fmt::format(", in shard {}/{}", run.shard, run.shards);
+  text += samplingText(run);
   if (!run.accepted.empty())
     text += "; accepted on " + run.accepted;
   const auto judgesItself = [](const Result &result) {
@@ -148,8 +170,8 @@ std::string verdictMarkdown(const Run &run, const GateVerdict &verdict) {
     changes.add({line});
   if (!changes.empty())
     parts.push_back(changes.markdown());
-  if (!verdict.acceptCommand.empty())
-    parts.push_back(markdownText(trimmed(acceptText(verdict))) + "\n");
+  for (const std::string &line : words(nextStepsText(verdict), "\n"))
+    parts.push_back(markdownText(line) + "\n");
   if (const Table table = remarks(verdict); !table.empty())
     parts.push_back(table.markdown());
   if (const std::string lines = remarksMarkdown(run.results); !lines.empty())
