@@ -213,12 +213,15 @@ std::string decimalText(const Format &format, Bits bits) {
   if (!format.isFloat() || !format.isFinite(bits))
     return valueText(format, bits);
   const double value = format.toDouble(bits);
-  for (int digits = 1; format.width < 64 && digits < 10; ++digits) {
-    const std::string text = fmt::format("{:.{}g}", value, digits);
-    if (parseValue(format, text) == bits)
-      return fmt::format("{}", std::strtod(text.c_str(), nullptr));
-  }
-  return fmt::format("{}", value);
+  // The few digits that name a value of a narrow format may be far from it, as 450 is from 448.
+  const std::string text = format.width < 64 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+  const bool endsInFalseZeros =
+      std::abs(value) > 0x1p24 && !mentions(text, "e") && text != fmt::format("{:.0f}", value);
+  if (!endsInFalseZeros)
+    return text;
+  const std::string digits = text.substr(0, text.find_last_not_of('0') + 1);
+  const size_t decimals = digits.size() - (value < 0 ? 2 : 1);
+  return fmt::format("{:.{}e}", value, decimals);
 }
 
 std::vector<std::string> operandTexts(const Signature &signature, const Input &input, ValueText text) {

@@ -5,6 +5,7 @@
 #include "core/value.h"
 #include "drivers/devices.h"
 #include "drivers/lowerings.h"
+#include "harness/inspect/causes_beyond_steps.h"
 #include "oracles/meaning/kernel_meaning.h"
 
 #include <fmt/format.h>
@@ -113,8 +114,13 @@ Explanation explanationOf(const Evaluation &evaluation, Compiler &compiler) {
   // One part alone does not show that the whole is an infinity, of which any may be right.
   const bool isRightInfinity = cell.signature.givesComplex && evaluation.isJudged() && evaluation.badness() == 0 &&
                                !format.isFinite(reference.expect(evaluation.input).want);
-  const Cause cause = isRightInfinity ? Cause{.text = "the result is right"}
-                                      : findCause(trace, shadow, reference, evaluation.input, evaluation.got);
+  Cause cause = isRightInfinity ? Cause{.text = "the result is right"}
+                                : findCause(trace, shadow, reference, evaluation.input, evaluation.got);
+  const bool differs = canonical(format, recording.back().bits) != canonical(format, evaluation.got);
+  const std::string disagreement = differs ? whyCompiledDiffers(cell, cause) : "";
+  if (differs && cause.kind != Cause::Kind::Poison && !isRightInfinity)
+    cause = changedByCompiler(evaluation, recording, reference, disagreement).value_or(cause);
+  cause = ignoredMode(evaluation, recording).value_or(cause);
 
   Explanation explanation{
       .evaluation = evaluation, .cause = {.kind = cause.kind, .text = cause.text}, .traced = recording.back().bits};
@@ -134,8 +140,7 @@ Explanation explanationOf(const Evaluation &evaluation, Compiler &compiler) {
     explanation.cause.text += "; these steps come of applying the pipeline to the code for one element";
   if (!evaluation.outcome.modelled.empty())
     explanation.cause.text += "; host models stood in for " + joined(evaluation.outcome.modelled, ", ");
-  if (canonical(format, explanation.traced) != canonical(format, evaluation.got))
-    explanation.disagreement = whyCompiledDiffers(cell, cause);
+  explanation.disagreement = disagreement;
   return explanation;
 }
 

@@ -403,8 +403,9 @@ Cause findCause(const Trace &trace, const std::vector<ShadowStep> &shadow, Refer
 }
 
 const char *causeName(Cause::Kind kind) {
-  constexpr std::array names{"none",         "poison",   "overflow",      "flush", "invalid",
-                             "cancellation", "rounding", "approximation", "sign",  "magnification"};
+  constexpr std::array names{"none",         "poison",      "overflow",      "flush", "invalid",
+                             "cancellation", "rounding",    "approximation", "sign",  "magnification",
+                             "mode",         "contraction", "optimiser"};
   return names.at(static_cast<size_t>(kind));
 }
 

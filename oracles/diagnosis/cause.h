@@ -17,7 +17,10 @@ struct Cause {
     Rounding,
     Approximation,
     Sign,
-    Magnification
+    Magnification,
+    Mode,
+    Contraction,
+    Optimiser
   };
 
   Kind kind = Kind::None;

@@ -24,9 +24,13 @@ std::string errorText(const Evaluation &answer) {
     return specialName(*verdict.special);
   if (verdict.ulp && answer.row.scaled)
     return fmt::format("{} ULP, {} scaled", figureText(*verdict.ulp), figureText(*answer.row.scaled));
-  if (verdict.ulp)
-    return figureText(*verdict.ulp) + " ULP";
-  return verdict.wrong ? "wrong" : "right";
+  const char *standing = verdict.wrong ? "wrong" : "right";
+  if (!verdict.ulp)
+    return standing;
+  // Under a directed rounding, or at a tie, the figure alone does not tell.
+  const bool needsWord =
+      answer.cell.meaning.rounding || (verdict.wrong && *verdict.ulp <= 0.5 && !verdict.other.exists());
+  return figureText(*verdict.ulp) + " ULP" + (needsWord ? std::string(", ") + standing : "");
 }
 
 std::vector<std::string> operandsOf(const Evaluation &answer) {
@@ -162,7 +166,7 @@ Json answerJson(const Evaluation &answer) {
   const Format &format = *answer.cell.signature.result;
   const Verdict &verdict = answer.verdict;
   Json json = cellJson(answer.cell, answer.outcome);
-  json["result_type"] = answer.cell.signature.resultLabel();
+  json.update(signatureJson(answer.cell.signature));
   json["operands"] = operandsOf(answer);
   json.update({{"got", nullptr}, {"want", nullptr}, {"ulp", nullptr}, {"special", nullptr}});
   if (answer.outcome.measured())

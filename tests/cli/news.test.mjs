@@ -1,0 +1,114 @@
+// A failure leads with what matters, and no figure or word misleads.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { exits, json, kernel, ok, one, results, write } from "./support.mjs";
+
+test("a new NaN for negative bases is told in one sentence, with an everyday input", () => {
+  const powf = "--op powf --type f32 --lowering expand --samples 2^16";
+  ok("run", powf, "--mlir-opt mlir-opt-19 --label old");
+  const verdict = exits(1, "gate", powf, "--baseline old");
+  const lead =
+    /^FAILED powf.*\n  regressed: (\d+) more inputs give NaN where a number is right, with x negative\n    x = (\S+), (\S+) .*got nan/;
+  const [, count, x, y] = lead.exec(verdict) ?? assert.fail(verdict);
+  for (const operand of [-x, Math.abs(y)]) assert.ok(operand >= 0.5 && operand <= 4, `${x}, ${y}`);
+
+  const [, command] = /To see each binade that changed: ulpscope (.*)/.exec(verdict);
+  const gains = [...exits(1, command).matchAll(/^ {2}worse in .* spurious_nan (\d+) → (\d+)$/gm)];
+  assert.ok(gains.length > 20);
+  assert.equal(
+    gains.reduce((sum, [, before, after]) => sum + (after - before), 0),
+    Number(count),
+  );
+
+  const changes = exits(1, "compare 1 2");
+  assert.match(changes, /^regressed +powf f32 expand on cpu +\d+ more inputs give NaN/m);
+  assert.match(changes, /worse: .*\n +in the new run, x = .*better: .*\n +in the old run, x = /s);
+});
+
+test("each kind of regression has its own count, place and input", () => {
+  const absf = "--op absf --lowering llvm --db kinds.db --kernel";
+  ok("run", absf, kernel("right.mlir", "%y = math.absf %x : f16", "f16"), "--label good");
+  const body = `%a = math.absf %x : f16
+    %nan = arith.constant 0x7e00 : f16
+    %low = arith.constant 0.25 : f16
+    %high = arith.constant 0.5 : f16
+    %far = arith.constant -32768.0 : f16
+    %isAbove = arith.cmpf oge, %a, %low : f16
+    %isBelow = arith.cmpf olt, %a, %high : f16
+    %isInside = arith.andi %isAbove, %isBelow : i1
+    %twice = arith.addf %a, %a : f16
+    %b = arith.select %isInside, %twice, %a : f16
+    %isFar = arith.cmpf oeq, %x, %far : f16
+    %y = arith.select %isFar, %nan, %b : f16`;
+  const verdict = exits(1, "gate", absf, kernel("wrong.mlir", body, "f16"), "--baseline good");
+  assert.match(verdict, /1 more input gives NaN where a number is right, with x from -65504 to -32768\n +x = -32768/);
+  assert.match(
+    verdict,
+    /the largest error grew among 2048 inputs, with \|x\| from 0.25 to 0.49975586; most in .*\n +x = -?0.4/,
+  );
+});
+
+test("the last line of a gate says whether it sampled", () => {
+  const lastLine = (flags) =>
+    ok("gate --op sqrt --lowering llvm --max-ulp 1 --db last.db", flags).trim().split("\n").at(-1);
+  assert.match(lastLine("--type f16,f32 --samples 999"), /1 cell was only sampled/);
+  assert.match(lastLine("--type f32 --inputs edge"), /1 cell was tried on chosen inputs only/);
+  assert.match(lastLine("--type f16"), /1 passed of 1 cell$/);
+});
+
+test("where only the lowerings differ, --against is suggested, and works", () => {
+  const sqrt = "--op sqrt --type f16 --db against.db --lowering";
+  ok("run", sqrt, "llvm");
+  assert.match(exits(1, "gate", sqrt, "libm --baseline 1"), /--against llvm would pair them/);
+  assert.match(exits(2, "compare 1 2 --db against.db"), /--against llvm would pair them/);
+  ok("compare 1 2 --db against.db --against llvm");
+  ok("run --op exp --type f16 --lowering libm --db against.db");
+  assert.doesNotMatch(exits(2, "compare 1 3 --db against.db"), /--against/);
+});
+
+test("a decimal is the value, and ends in no zeros that the value lacks", () => {
+  const shown = (value, type) => results("eval negf", value, "--type", type).find((cell) => cell.want).want_decimal;
+  assert.equal(shown("-448", "f8E4M3FN"), "448");
+  assert.equal(shown("-1.125", "f8E4M3FN"), "1.125");
+  assert.equal(shown("-0.1", "f16"), "0.099975586");
+  assert.equal(shown("-0.1", "f32"), "0.1");
+  assert.equal(shown("-0x1p30", "f32"), "1.0737418e+09");
+  assert.equal(shown("-1e10", "f32"), "10000000000");
+});
+
+test("a cast that ignores its rounding mode is marked wrong, and explained", () => {
+  const cast = "--to f16 --rounding upward --lowering llvm";
+  assert.match(ok("eval truncf 1e-30", cast), /0 ULP, wrong/);
+  assert.match(ok("eval truncf 0x1.002p0", cast), /0.5 ULP, wrong/);
+  assert.match(ok("eval truncf 0x1.003p0", cast), /0.25 ULP, right/);
+  write("tiny.txt", "1e-30\n");
+  const verdict = exits(
+    1,
+    "gate --contract correctly-rounded --op truncf --type f32 --inputs-file tiny.txt --db cast.db",
+    cast,
+  );
+  assert.match(verdict, /worst: a wrong result/);
+  const { cause, trace } = json("explain truncf 1e-30", cast);
+  assert.deepEqual([cause.kind, /fptrunc/.test(trace[cause.step].instruction)], ["mode", true]);
+  const file = kernel("upward.mlir", "%y = arith.truncf %x upward : f32 to f16", "f32", "f16");
+  assert.equal(json("explain 1e-30 --kernel", file).cause.kind, "mode");
+});
+
+test("a contraction is not blamed on rounding", () => {
+  const file = write(
+    "shifted.mlir",
+    `func.func @shifted(%x: f32, %s: f32, %m: f32) -> f32 {
+       %p = arith.mulf %x, %s : f32
+       %q = arith.mulf %m, %s : f32
+       %d = arith.subf %p, %q : f32
+       %e = math.exp %d : f32
+       return %e : f32
+     }`,
+  );
+  const question = `1134139801600 0.180336877703666687 1134139801600 --kernel ${file} --lowering llvm --cpu x86-64-v3`;
+  assert.equal(one("eval", question, "--fastmath contract").got, "inf");
+  const { cause } = json("explain", question, "--fastmath contract");
+  assert.equal(cause.kind, "contraction");
+  assert.match(cause.text, /%d at shifted.mlir:4/);
+  assert.equal(json("explain", question).cause.kind, "none");
+});
