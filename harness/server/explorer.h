@@ -1,9 +1,9 @@
 // What the live page may ask for. Paths, pipelines and programs come from the server's own flags alone.
 #pragma once
 
-#include "core/process.h"
 #include "harness/inspect/workbench.h"
 #include "harness/plan/read_request.h"
+#include "harness/server/page_runs.h"
 #include "reports/files/json.h"
 
 namespace ulpscope {
@@ -20,19 +20,19 @@ public:
 private:
   /// The server's own, with those of the request that are safe to take.
   Settings settingsFor(const Json &request) const;
-  Cell oneCell(const Json &request) const;
-  Json startRun(const Json &request);
-  Json launch(const std::vector<std::string> &moreFlags);
-  Json progress();
+  Settings settingsToResume(const Run &run) const;
+  Cell oneCell(const Json &request);
+  /// Throws `UserError` if the cell's files are not those that the request's run measured.
+  void requireSameFiles(const Cell &cell, const Json &request);
+  const std::vector<std::string> &devices();
 
   Settings own;
   Request ownRequest;
-  Workbench workbench;
-  /// A run that the page started, as a process of its own, and the newest run before it.
-  std::optional<BackgroundProgram> started;
-  int64_t runBefore = 0;
-  std::vector<std::string> command;
-  bool wasStopped = false;
+  /// Its workers keep the libraries that they have loaded, so it is replaced when a file changes.
+  std::unique_ptr<Workbench> workbench;
+  Environment filesOfWorkbench;
+  PageRuns runs;
+  std::vector<std::string> knownDevices;
 };
 
 } // namespace ulpscope

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "harness/server/explorer.h"
 #include "harness/server/patient_server.h"
+#include "reports/files/table.h"
 #include "reports/views/html_report.h"
 
 #include <sys/random.h>
@@ -33,9 +34,21 @@ bool hasToken(const httplib::Request &request, const std::string &token) {
          contentHash(token + request.get_header_value("Authorization")) == contentHash(token + "token " + token);
 }
 
-void refuse(httplib::Response &response, int status, const std::string &why) {
+/// A person gets a page, and a script gets JSON. `wayOn` is the address of a page that exists, if they may know it.
+void refuse(const httplib::Request &request, httplib::Response &response, int status, const std::string &why,
+            const std::string &wayOn = "") {
   response.status = status;
-  response.set_content(jsonText({{"error", why}}), "application/json");
+  if (!mentions(request.get_header_value("Accept"), "text/html")) {
+    response.set_content(jsonText({{"error", why}}), "application/json");
+    return;
+  }
+  const std::string link = wayOn.empty() ? "" : fmt::format(R"(<p><a href="{}">Open the latest run</a></p>)", wayOn);
+  response.set_content(
+      fmt::format(R"(<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">)"
+                  R"(<link rel="icon" href="data:,"><title>ulpscope</title>)"
+                  "<h1>ulpscope cannot show this</h1><p>{}</p>{}</html>",
+                  xmlText(why), link),
+      "text/html; charset=utf-8");
 }
 
 } // namespace
@@ -43,13 +56,14 @@ void refuse(httplib::Response &response, int status, const std::string &why) {
 void serveExplorer(const Settings &settings, int port, const std::function<void(const std::string &)> &announce) {
   Explorer explorer(settings);
   const std::string token = newToken();
-  const auto respond = [](httplib::Response &response, const char *type, const std::function<std::string()> &content) {
+  const auto respond = [&](const httplib::Request &request, httplib::Response &response, const char *type,
+                           const std::function<std::string()> &content) {
     try {
       response.set_content(content(), type);
     } catch (const UserError &error) {
-      refuse(response, 400, error.what());
+      refuse(request, response, 400, error.what(), "/?token=" + token);
     } catch (const Json::exception &error) {
-      refuse(response, 400, error.what());
+      refuse(request, response, 400, error.what(), "/?token=" + token);
     }
   };
   PatientServer server;
@@ -65,24 +79,24 @@ void serveExplorer(const Settings &settings, int port, const std::function<void(
                               {"Referrer-Policy", "same-origin"}});
   server.set_pre_routing_handler([&](const httplib::Request &request, httplib::Response &response) {
     if (isForeign(request, port))
-      refuse(response, 403, "only this machine's own page may ask");
+      refuse(request, response, 403, "only this machine's own page may ask");
     else if (!hasToken(request, token))
-      refuse(response, 403, "open the address that `ulpscope serve` printed, with its token");
+      refuse(request, response, 403, "open the address that `ulpscope serve` printed, with its token");
     else if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
              (request.method != "GET" && !request.has_header("Content-Length")))
-      refuse(response, 411, "a request must be plain, with a Content-Length");
+      refuse(request, response, 411, "a request must be plain, with a Content-Length");
     return response.body.empty() ? httplib::Server::HandlerResponse::Unhandled
                                  : httplib::Server::HandlerResponse::Handled;
   });
   server.Get("/", [&](const httplib::Request &request, httplib::Response &response) {
-    respond(response, "text/html; charset=utf-8",
+    respond(request, response, "text/html; charset=utf-8",
             [&] { return htmlPage(explorer.page(request.get_param_value("run"), request.get_param_value("old"))); });
   });
   server.Post("/api/([a-z]+)", [&](const httplib::Request &request, httplib::Response &response) {
     const auto shallow = [](int depth, Json::parse_event_t, const Json &) {
       return depth < 8 ? true : throw UserError("the request is nested too deeply");
     };
-    respond(response, "application/json",
+    respond(request, response, "application/json",
             [&] { return jsonText(explorer.answer(request.matches[1], Json::parse(request.body, shallow))); });
   });
   int bound = port;

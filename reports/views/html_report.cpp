@@ -133,6 +133,22 @@ Json dataOf(const Run &run, Json page, std::map<std::string, size_t> &profiles) 
   return page;
 }
 
+/// "gate exp,log f32 polynomial".
+std::string whatItMeasured(const Run &run) {
+  constexpr size_t longestPart = 40;
+  std::vector<std::string> parts{runKindName(run.kind)};
+  for (const char *wanted : {"op", "spec", "type", "lowering", "device", "inputs", "range"})
+    for (const auto &[flag, values] : run.selection) {
+      if (flag != wanted)
+        continue;
+      const std::string text = joined(values, " ");
+      parts.push_back(text.size() <= longestPart ? text : text.substr(0, longestPart) + "…");
+    }
+  if (parts.size() == 1)
+    parts.push_back(counted(run.planned, "cell"));
+  return joined(parts, " ");
+}
+
 } // namespace
 
 Json runListJson(const std::vector<Run> &runs) {
@@ -154,7 +170,11 @@ Json runListJson(const std::vector<Run> &runs) {
         facts.push_back("#" + run.environment.at(hash).substr(0, 6));
     if (!run.complete)
       facts.emplace_back("incomplete");
-    list.push_back({{"id", run.id}, {"label", run.label}, {"started", run.started}, {"about", joined(facts, " ")}});
+    list.push_back({{"id", run.id},
+                    {"label", run.label},
+                    {"started", run.started},
+                    {"what", whatItMeasured(run)},
+                    {"about", joined(facts, " ")}});
   }
   return list;
 }
@@ -178,7 +198,7 @@ Json pageData(const Run &run, Store *store) {
 }
 
 Json pageData(const Comparison &comparison) {
-  constexpr size_t mostShifts = 8;
+  constexpr size_t mostShifts = 100;
   std::map<std::string, size_t> profiles;
   Json page = dataOf(comparison.now, {{"comparison", nullptr}}, profiles);
   Json report = comparisonJson(comparison);

@@ -57,7 +57,12 @@ function linkTo(changes) {
 }
 
 /** Changes the address without drawing the page again. @param {Record<string, string>} changes */
-const remember = (changes) => history.replaceState(null, "", linkTo(changes));
+function remember(changes) {
+  history.replaceState(history.state, "", linkTo(changes));
+  // The tabs were drawn with the old address.
+  for (const tab of document.querySelectorAll("nav a"))
+    tab.setAttribute("href", linkTo({ view: tab.id.slice("tab-".length) }));
+}
 
 /** @param {string} label @param {string[]} values @param {string} value @param {(value: string) => void} choose */
 function chooser(label, values, value, choose) {
@@ -94,6 +99,10 @@ const cellLink = (cell) =>
 const runTitle = (run) => `run ${run.id}${run.label ? ` (${run.label})` : ""}`;
 /** With what tells it from runs that look alike. @param {RunInfo} run */
 const fullRunTitle = (run) => [runTitle(run), run.about].filter(Boolean).join(", ");
+
+/** For a picker. @param {RunInfo} run */
+const longRunTitle = (run) =>
+  [runTitle(run), `${run.started.slice(0, 16).replace("T", " ")} UTC`, run.what, run.about].filter(Boolean).join(", ");
 
 /** The flags that a run was given. @param {RunInfo} run */
 const selectionText = (run) =>

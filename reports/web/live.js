@@ -7,13 +7,16 @@ function onServer(path, query = {}) {
   return `${path}?${new URLSearchParams({ token, ...query })}`;
 }
 
+const serverIsDown =
+  "The server does not answer. Start `ulpscope serve` again, and open the new address that it prints.";
+
 /** @template Answer @param {string} verb @param {object} request @returns {Promise<Answer>} */
 async function ask(verb, request) {
   const response = await fetch(onServer(`/api/${verb}`), {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(request),
-  });
+  }).catch(() => Promise.reject(new Error(serverIsDown)));
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);
   if (answer.status && answer.status !== "measured") throw new Error(`${answer.status}: ${answer.reason}`);
@@ -28,17 +31,38 @@ const hasSymbolOf = (cell) =>
     return new RegExp(`^${pattern}$`).test(String(cell.options.symbol));
   });
 
-/** The server must have been given the same files and programs as the stored cell, since the page cannot send them. @param {Cell} cell */
-const isLive = (cell) =>
-  page.live !== undefined &&
-  page.live.fixed.every((key) =>
-    key === "symbol" && cell.options.symbol
-      ? hasSymbolOf(cell)
-      : String(page.live?.options[key]) === String(cell.options[key]),
-  );
+/** The options whose files the server knows by their content, each with its key in a run's environment. @type {Record<string, string>} */
+const hashKeys = {
+  kernel: "kernel_hash",
+  libraries: "library_hash",
+  mlir_opt: "mlir_opt_hash",
+  libdevice: "libdevice_hash",
+};
+
+/** The options in which the server differs from a stored cell. The page cannot send files or programs. @param {Cell} cell */
+const optionsUnlikeServer = (cell) =>
+  (page.live?.fixed ?? []).filter((key) => {
+    const [own, served] = [cell.options[key], page.live?.options[key]];
+    if (key === "symbol" && own) return !hasSymbolOf(cell);
+    const isKnownByContent = own && served && hashKeys[key] in page.run.environment;
+    return !isKnownByContent && String(own) !== String(served);
+  });
 
 /** @param {Cell} cell */
-function requestFor(cell) {
+const isLive = (cell) => page.live !== undefined && optionsUnlikeServer(cell).length === 0;
+
+/** @param {Cell} cell */
+function whyNotLive(cell) {
+  const changes = optionsUnlikeServer(cell).map((key) => {
+    const flag = `--${page.live?.names[key]}`;
+    const values = [cell.options[key] ?? []].flat();
+    return values.length ? `with ${values.map((value) => `${flag} ${value}`).join(" ")}` : `without ${flag}`;
+  });
+  return note(`To ask why, or to try an input on this cell, start \`ulpscope serve\` ${changes.join(" and ")}.`);
+}
+
+/** With the environment of its run, the server refuses a file that has changed since. @param {Outcome} cell @param {Record<string, string>} environment */
+function requestFor(cell, environment = page.run.environment) {
   /** @type {Flags} */
   const flags = { op: cell.op, type: cell.type, lowering: cell.lowering, device: cell.device };
   for (const [key, flag] of Object.entries(page.live?.flags ?? {})) {
@@ -46,7 +70,8 @@ function requestFor(cell) {
     if (value instanceof Object) flags[flag] = Object.entries(value).map((pair) => pair.join("="));
     else if (value !== undefined) flags[flag] = String(value);
   }
-  return { flags, result: cell.result ?? "" };
+  const hashes = Object.entries(environment).filter(([key]) => key.endsWith("_hash"));
+  return { flags, result: cell.result ?? "", environment: Object.fromEntries(hashes) };
 }
 
 /** @param {Zoom} zoom */
@@ -78,7 +103,7 @@ async function liveSeries(cells, span) {
     });
     return [series, measuredText(zooms[0])];
   } catch (error) {
-    return [[], String(error)];
+    return [[], /** @type {Error} */ (error).message];
   }
 }
 
@@ -99,26 +124,39 @@ function action(label, output, work) {
 function errorText(answer) {
   if (answer.status !== "measured") return `${answer.status}: ${answer.reason}`;
   if (answer.skipped) return "skipped";
+  const standing = answer.wrong ? "wrong" : "right";
+  // Under a directed rounding, or at a tie, the figure alone does not tell.
+  const needsWord = answer.rounding || (answer.wrong && Number(answer.ulp) <= 0.5 && answer.result !== "norm");
+  const error = answer.ulp === null ? standing : `${figure(answer.ulp)} ULP${needsWord ? `, ${standing}` : ""}`;
   return (
-    (answer.special ?? (answer.ulp === null ? (answer.wrong ? "wrong" : "right") : `${figure(answer.ulp)} ULP`)) +
+    (answer.special ?? error) +
     (typeof answer.scaled === "number" ? `, ${figure(answer.scaled)} scaled` : "") +
     (answer.modelled.length ? " ≈" : "")
   );
 }
 
-/** @param {Flags} flags @param {string[]} values */
-async function evaluation(flags, values) {
-  /** @type {{ results: Evaluation[] }} */
-  const { results } = await ask("eval", { flags, values });
-  const rows = results
-    .filter((answer) => answer.status !== "unsupported")
-    .map((answer) => [
-      cellLabel(answer),
-      errorText(answer),
-      code(withDecimal(answer.got ?? "", answer.result_type)),
-      code(withDecimal(answer.want ?? "", answer.result_type)),
-    ]);
-  return [table(["cell", "error", "got", "want"], rows)];
+/** The answers for all the cells that these select. @param {Flags[]} selections @param {string[]} values @param {Record<string, string>} environment */
+async function evaluation(selections, values, environment) {
+  /** @type {{ results: Evaluation[] }[]} */
+  const replies = await Promise.all(selections.map((flags) => ask("eval", { flags, values, environment })));
+  const answers = [
+    ...new Map(replies.flatMap(({ results }) => results).map((each) => [cellLabel(each), each])).values(),
+  ];
+  const unsupported = answers.filter((answer) => answer.status === "unsupported");
+  const shown = unsupported.length < answers.length ? answers.filter((each) => !unsupported.includes(each)) : answers;
+  const rows = shown.map((answer) => [
+    cellLabel(answer),
+    errorText(answer),
+    code(withDecimal(answer.got ?? "", answer.result_type)),
+    code(withDecimal(answer.want ?? "", answer.result_type)),
+    answer.status === "measured" && inquiryLinks(answer, answer, environment),
+  ]);
+  const others = unsupported.filter((answer) => !shown.includes(answer));
+  const names = others.map((answer) => `${answer.lowering} on ${answer.device}`);
+  return [
+    table(["cell", "error", "got", "want", ""], rows),
+    names.length > 0 && note(`Unsupported: ${[...new Set(names)].join(", ")}.`),
+  ];
 }
 
 /** @param {object} request @param {string[]} values */
@@ -148,8 +186,9 @@ const canExplain = (device) => page.live?.explained.includes(device);
 /** @param {object} request */
 const listing = async (request) => [el("pre", {}, /** @type {{ ir: string }} */ (await ask("ir", request)).ir)];
 
-/** From an input of a table to its explanation and its IR, which open in a dialog. @param {Cell} cell @param {Witness} witness */
-function inquiryLinks(cell, witness) {
+/** From an input of a table to its explanation and its IR, which open in a dialog. @param {Outcome & { operand_types: string[] }} cell @param {Witness} witness @param {Record<string, string>} environment */
+function inquiryLinks(cell, witness, environment) {
+  const request = requestFor(cell, environment);
   const opening = (/** @type {string} */ label, /** @type {() => Promise<Child[]>} */ work) => {
     const output = el("div", {});
     const button = action(label, output, work);
@@ -169,8 +208,8 @@ function inquiryLinks(cell, witness) {
   return el(
     "span",
     { className: "inquiries" },
-    canExplain(cell.device) && !isOfRows(cell) && opening("Why", () => explanation(requestFor(cell), witness.operands)),
-    cell.lowering !== "external" && opening("IR", () => listing(requestFor(cell))),
+    canExplain(cell.device) && !isOfRows(cell) && opening("Why", () => explanation(request, witness.operands)),
+    cell.lowering !== "external" && opening("IR", () => listing(request)),
   );
 }
 
@@ -183,6 +222,7 @@ function deviceChooser(otherwise) {
 
 /** @param {Cell} cell @param {string[]} operands */
 function probeSection(cell, operands) {
+  if (!isLive(cell)) return page.live && section("Try an input", whyNotLive(cell));
   const input = el("input", { name: "values", value: operands.join(" "), size: 30 });
   const output = el("div", { id: "answer" });
   const device = deviceChooser("default");
@@ -191,12 +231,15 @@ function probeSection(cell, operands) {
   const everyLowering = Object.fromEntries(
     Object.entries(own.flags).filter(([key]) => key !== "lowering" && key !== "device"),
   );
+  // A lowering's default device need not be the cell's own.
+  const selections = () =>
+    device.flags().device ? [{ ...everyLowering, ...device.flags() }] : [everyLowering, own.flags];
   const form = el(
     "form",
     { className: "controls" },
     el("label", {}, "input ", input),
     device.label,
-    action("Every lowering", output, () => evaluation({ ...everyLowering, ...device.flags() }, wordsIn(input))),
+    action("Every lowering", output, () => evaluation(selections(), wordsIn(input), own.environment)),
     canExplain(cell.device) &&
       !isOfRows(cell) &&
       action("Explain", output, () => explanation(request(), wordsIn(input))),

@@ -1,8 +1,8 @@
 // What the page of a cell of rows has of its own.
 "use strict";
 
-/** @param {Cell} cell */
-const isOfRows = (cell) => cell.max_scaled !== undefined;
+/** @param {{ operand_types: string[] }} cell */
+const isOfRows = (cell) => cell.operand_types.some((type) => type.startsWith("row<"));
 
 /** The largest scaled error, by family and length. @param {Cell} cell */
 function rowMap(cell) {
@@ -72,6 +72,6 @@ function rowsView(cell) {
       section("Rows by their largest error in ULP", histogramPlot(cell)),
       historySection(cell),
     ),
-    isLive(cell) && probeSection(cell, witness?.operands ?? []),
+    probeSection(cell, witness?.operands ?? []),
   ];
 }

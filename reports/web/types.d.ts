@@ -84,6 +84,8 @@ type Change = CellName & {
   old: Cell | null;
   note: string | null;
   binades: number;
+  lead: string;
+  summary: { direction: string; what: string; witness: Witness | null }[];
   worse: Shift[];
   better: Shift[];
   worse_count: number;
@@ -98,6 +100,7 @@ type RunInfo = {
   accepted?: string;
   command?: string;
   about?: string;
+  what?: string;
   selection?: Record<string, string[]>;
   environment: Record<string, string>;
 };
@@ -114,9 +117,11 @@ type Gate = {
   baseline: string | null;
   differences: string[];
   accept: string | null;
+  compare?: string;
   cells: GateCell[];
 };
 type Candidate = { name: string; ns: number; max_ulp: number | null; figure: string; meets: boolean };
+type Finding = CellName & { kind: string; description: string; command: string; reproducer: string | null; reproducer_text?: string };
 type Page = {
   run: RunInfo;
   runs: RunInfo[];
@@ -126,14 +131,14 @@ type Page = {
   formats: Record<string, Format>;
   bands: Record<string, string[]>;
   rows: { families: string[]; lengths: string[] };
-  findings: (CellName & { kind: string; description: string; command: string; reproducer: string | null })[];
+  findings: Finding[];
   comparison?: { old: RunInfo; compared: number; conclusion: string; differences: string[]; changes: Change[] };
   gate?: Gate;
   fuzz?: { cells: Record<string, number> };
   advice?: {
     max_ulp: number | null;
     budget: string;
-    advice: { op: string; type: string; best_name: string | null; candidates: Candidate[] }[];
+    advice: { op: string; type: string; best_name: string | null; candidates: Candidate[]; not_measured: { name: string; status: string; reason: string }[] }[];
     predicates: Record<string, Record<string, string[]>>;
     conflicts: string[];
   };
@@ -143,6 +148,7 @@ type Page = {
     options: Options;
     flags: Record<string, string>;
     fixed: string[];
+    names: Record<string, string>;
     symbols: string[];
     devices: string[];
     explained: string[];
@@ -150,8 +156,8 @@ type Page = {
 };
 type Evaluation = Outcome &
   Witness & {
-    result_type: string;
-    got_decimal: string;
+    operand_types: string[];
+ result_type: string; got_decimal: string;
     want_decimal: string;
     scaled?: number | null;
     ulp: number | null;
@@ -179,4 +185,6 @@ type RunState = {
   done?: number;
   planned?: number;
   failure?: string;
+  finished: number;
+  unfinished: { id: number; done: number; planned: number; elsewhere: boolean }[];
 };
