@@ -110,6 +110,7 @@ std::vector<Finding> saveFindings(const std::vector<FaultGroup> &groups, const F
       const Reproducer written = workbench.reproduce(group.cell, fault.lanes, fault.lane, bound);
       writeText(file, written.text);
       finding.reproducer = file;
+      finding.reproducerText = written.text;
       finding.description += written.checks ? "" : "; its reproducer only lowers";
     } catch (const UserError &error) {
       finding.description += fmt::format("; no reproducer: {}", error.what());

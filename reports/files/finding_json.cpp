@@ -21,6 +21,8 @@ Json findingsJson(const std::vector<Finding> &findings) {
     json["lanes"] = finding.lanes;
     json["command"] = finding.command;
     json["reproducer"] = nullIfEmpty(finding.reproducer);
+    if (!finding.reproducerText.empty())
+      json["reproducer_text"] = finding.reproducerText;
   }
   return list;
 }
@@ -40,7 +42,8 @@ std::vector<Finding> findingsFromJson(const Json &list) {
                         .lane = json.at("lane"),
                         .lanes = json.at("lanes"),
                         .command = json.at("command"),
-                        .reproducer = textAt(json, "reproducer")});
+                        .reproducer = textAt(json, "reproducer"),
+                        .reproducerText = json.value("reproducer_text", "")});
   return findings;
 }
 

@@ -24,6 +24,8 @@ struct Finding {
   std::string command;
   /// Its path; empty if none could be written.
   std::string reproducer;
+  /// What that file held, so that a page can carry it.
+  std::string reproducerText;
 };
 
 } // namespace ulpscope

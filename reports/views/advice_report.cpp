@@ -1,5 +1,6 @@
 #include "reports/views/advice_report.h"
 
+#include "core/text.h"
 #include "reports/views/remarks.h"
 #include "reports/views/summary.h"
 
@@ -17,6 +18,17 @@ std::string bestLowering(const Advice &advice, const Choice &choice) {
   return choice.best ? resultOf(advice, choice.candidates.at(*choice.best)).cell.code.lowering : "";
 }
 
+/// The candidates that failed, or that are not installed.
+std::vector<const Result *> notMeasured(const Advice &advice, const Choice &choice) {
+  std::vector<const Result *> results;
+  for (const Result &result : advice.run.results) {
+    const bool hasStopped = result.outcome.status == Status::Failed || result.outcome.status == Status::Unavailable;
+    if (hasStopped && result.cell.opLabel() == choice.op && result.cell.typeLabel() == choice.type)
+      results.push_back(&result);
+  }
+  return results;
+}
+
 /// A bar for each lowering's time, beside its error.
 std::string choiceText(const Advice &advice, const Choice &choice) {
   constexpr double longestBar = 30;
@@ -31,6 +43,9 @@ std::string choiceText(const Advice &advice, const Choice &choice) {
     table.add({isBest ? "best" : standing, candidateName(result.cell), headline(result, 3),
                fmt::format("{:.3g}", candidate.nanoseconds), std::string(static_cast<size_t>(bar), '#')});
   }
+  for (const Result *result : notMeasured(advice, choice))
+    table.add(
+        {"", candidateName(result->cell), statusName(result->outcome.status), "", firstLine(result->outcome.reason)});
   return fmt::format("{} {}: {}\n{}\n", choice.op, choice.type, verdictOf(advice, choice),
                      table.empty() ? "" : table.text());
 }
@@ -73,11 +88,17 @@ Json adviceJson(const Advice &advice) {
     Json candidates = Json::array();
     for (const Candidate &candidate : choice.candidates)
       candidates.push_back(candidateJson(advice, candidate));
+    Json stopped = Json::array();
+    for (const Result *result : notMeasured(advice, choice))
+      stopped.push_back({{"name", candidateName(result->cell)},
+                         {"status", statusName(result->outcome.status)},
+                         {"reason", result->outcome.reason}});
     choices.push_back({{"op", choice.op},
                        {"type", choice.type},
                        {"best", nullIfEmpty(bestLowering(advice, choice))},
                        {"best_name", nullIfEmpty(bestName(advice, choice))},
-                       {"candidates", candidates}});
+                       {"candidates", candidates},
+                       {"not_measured", stopped}});
   }
   return {{"format", answerFormat},
           {"max_ulp", limit(advice.budget.maxUlp)},

@@ -6,7 +6,7 @@ function adviceView() {
   const budget = page.advice.max_ulp;
   const lowerings = [...new Set(page.advice.advice.flatMap((each) => each.candidates.map((one) => one.name)))];
   const colourOf = (/** @type {string} */ lowering) => palette[lowerings.indexOf(lowering) % palette.length];
-  const sections = page.advice.advice.map(({ op, type, best_name: best, candidates }) => {
+  const sections = page.advice.advice.map(({ op, type, best_name: best, candidates, not_measured: stopped }) => {
     const points = candidates.map(({ name: lowering, ns, max_ulp: ulp, figure: text, meets }) => ({
       label: lowering,
       data: [{ x: ns, y: Math.max(ulp ?? 0, errorFloor), note: `${figure(ns, 3)} ns, ${text}` }],
@@ -37,21 +37,33 @@ function adviceView() {
         text,
         meets || !page.advice?.budget ? "" : "over budget",
       ]);
+    const failures = stopped.map(({ name, status, reason }) =>
+      el(
+        "p",
+        { className: "alarm" },
+        `${name} is no candidate; it ${status === "failed" ? "" : "is "}${status}: ${reason}`,
+      ),
+    );
     return section(
       `${op} ${type}: ${best ?? (page.advice?.budget ? "none meets the budget" : "no budget was given")}`,
-      plot(
-        (holder) =>
-          drawChart(holder, "scatter", { datasets: budget === null ? points : [...points, limit] }, scales, true),
-        "plot tall",
-      ),
+      candidates.length > 0 &&
+        plot(
+          (holder) =>
+            drawChart(holder, "scatter", { datasets: budget === null ? points : [...points, limit] }, scales, true),
+          "plot tall",
+        ),
       table(["lowering", "ns an input", "max ULP", ""], rows),
+      failures,
     );
   });
   const lists = Object.entries(page.advice.predicates).flatMap(([type, functions]) =>
     Object.entries(functions).map(([name, ops]) => `${name} for ${type}: ${JSON.stringify(ops)}`),
   );
+  const title = page.advice.budget ? `The fastest lowering within ${page.advice.budget}` : "Error against time";
+  const range = page.run.selection?.range?.join(" × ");
   return [
-    el("h1", {}, page.advice.budget ? `The fastest lowering within ${page.advice.budget}` : "Error against time"),
+    el("h1", {}, range ? `${title}, for inputs in ${range}` : title),
+    selectionNote(),
     note("≥ marks a lower bound: not every input was tried. ! marks special mismatches."),
     el("pre", {}, lists.join("\n")),
     ...page.advice.conflicts.map((conflict) => el("p", { className: "alarm" }, `Conflict: ${conflict}.`)),

@@ -12,7 +12,7 @@ function witnessCells(cell, witness) {
     code(operands.join(", ")),
     code(witness.got),
     code(witness.want),
-    isLive(cell) && inquiryLinks(cell, witness),
+    isLive(cell) && inquiryLinks(cell, witness, page.run.environment),
   ];
 }
 
@@ -53,6 +53,21 @@ function examplesTable(cell) {
 function leadingWitness(cell) {
   const all = [cell.normal.worst, cell.wrong_example, ...Object.values(cell.special_examples), cell.worst];
   return all.find((witness) => witness && witness.got !== witness.want) ?? cell.worst;
+}
+
+/** One for each kind of fault that the cell has; or if it has none, for its worst input. @param {Cell} cell */
+function commandsSection(cell) {
+  /** @type {[string, Witness | null | undefined][]} */
+  const all = [
+    [isDiscrete(cell) ? "a wrong result" : "the largest error", cell.normal.worst],
+    ...Object.entries(cell.special_examples),
+    ["the largest error on subnormals", cell.subnormal.worst],
+    ["a wrong result", cell.wrong_example],
+  ];
+  const faults = all.filter(([, witness]) => witness && witness.got !== witness.want);
+  const shown = faults.length ? faults : [/** @type {const} */ (["the worst input", cell.worst])];
+  const lines = shown.flatMap(([kind, witness]) => (witness ? [`${commandFor(cell, witness)}  # ${kind}`] : []));
+  return lines.length > 0 && el("pre", {}, lines.join("\n"));
 }
 
 /** @param {Cell} cell */
@@ -214,10 +229,11 @@ function historySection(cell) {
   const newest = 6;
   const rows = cell.history.toReversed().map(([id, ulp, specials, same, normal, wrong]) => {
     const run = page.runs.find((each) => each.id === id);
-    const shown = (/** @type {number | string | null} */ value) => (typeof value === "number" ? figure(value) : value);
+    const shown = (/** @type {number | null} */ value) => (value === null ? "" : figure(value));
+    const since = [run ? fullRunTitle(run) : "", run?.started.slice(0, 10)];
+    if (typeof ulp === "string") return [...since, el("span", { className: ulp === "failed" ? "alarm" : "" }, ulp)];
     return [
-      run ? fullRunTitle(run) : "",
-      run?.started.slice(0, 10),
+      ...since,
       ...(isDiscrete(cell) ? [] : [shown(normal), shown(ulp)]),
       counted(wrong),
       counted(specials),
@@ -255,7 +271,7 @@ function cellView() {
     coverageNote(cell),
     figuresTable(cell),
     examplesTable(cell),
-    witness && el("pre", {}, commandFor(cell, witness)),
+    commandsSection(cell),
     !several && page.formats[cell.type].precision > 0 && (!isDiscrete(cell) || cell.wrong > 0) && profileSection(cell),
     cell.cuts && planeSection(cell),
     el(
@@ -277,6 +293,6 @@ function cellView() {
       !isDiscrete(cell) && section("Histogram", histogramPlot(cell)),
       historySection(cell),
     ),
-    isLive(cell) && probeSection(cell, witness?.operands ?? []),
+    probeSection(cell, witness?.operands ?? []),
   ];
 }

@@ -173,9 +173,14 @@ function onDrag(holder, current, choose) {
     holder.setPointerCapture(down.pointerId);
     holder.onpointermove = (move) =>
       Object.assign(band.style, { left: `${ends(move)[0]}px`, width: `${ends(move)[1] - ends(move)[0]}px` });
-    holder.onpointerup = (up) => {
+    const end = () => {
       band.remove();
       holder.onpointermove = holder.onpointerup = null;
+    };
+    // A finger that scrolls the page cancels the drag.
+    holder.onpointercancel = end;
+    holder.onpointerup = (up) => {
+      end();
       const { low, high } = current();
       const [from, to] = ends(up).map(
         (x) => low + ((high - low) * BigInt(Math.round(((x - axis.left) / axis.width) * 1e6))) / 1000000n,

@@ -27,6 +27,8 @@ function sinceBaseline(gate) {
   return section(
     `Since the baseline, ${gate.baseline}`,
     changes.map(note),
+    gate.compare && el("p", {}, "To see each binade that changed:"),
+    gate.compare && el("pre", {}, gate.compare),
     gate.accept && el("p", {}, "If the regressions are intended:"),
     gate.accept && el("pre", {}, gate.accept),
   );

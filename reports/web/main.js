@@ -11,7 +11,9 @@ function focusSelector() {
 let shownView = "";
 
 function render() {
-  const focused = focusSelector();
+  // After Back, it is what had the focus when that view was left.
+  const remembered = history.state?.focus;
+  const focused = remembered ?? focusSelector();
   /** @type {[string, unknown, () => Child[]][]} */
   const all = [
     ["changes", page.comparison, changesView],
@@ -60,9 +62,9 @@ function render() {
   document.getElementById("main")?.replaceChildren(el("div", {}, draw()));
   const view = current === "cell" ? `${viewed("op")} ${viewed("lowering")}` : current;
   if (view !== shownView) scrollTo(0, 0);
-  if (shownView)
+  if (shownView || remembered)
     /** @type {HTMLElement} */ (document.querySelector(focused) ?? document.querySelector("main")).focus({
-      preventScroll: true,
+      preventScroll: !remembered,
     });
   shownView = view;
 }
@@ -70,6 +72,7 @@ function render() {
 addEventListener("DOMContentLoaded", () => {
   page = JSON.parse(document.getElementById("data")?.textContent ?? "");
   addEventListener("hashchange", render);
+  addEventListener("focusin", () => history.replaceState({ focus: focusSelector() }, ""));
   // A page that the browser brings back as it was would lack the newer runs.
   addEventListener("pageshow", (event) => event.persisted && page.live && location.reload());
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", render);

@@ -7,6 +7,7 @@ const specialCount = (cell) => Object.values(cell.special).reduce((sum, count) =
 /** A lower bound is marked, and rounded down. @param {Cell} cell @param {number} value */
 function boundedFigure(cell, value, digits = 6) {
   if (cell.exhaustive) return figure(value, digits);
+  if (value >= 10 ** digits && value < 1e7) return `≥ ${Math.floor(value)}`;
   const kept = value >= 1e7 ? 3 : digits;
   const nearest = Number(value.toPrecision(kept));
   return `≥ ${figure(nearest > value ? value - 0.5 * 10 ** (Math.floor(Math.log10(value)) + 1 - kept) : value, kept)}`;
@@ -27,6 +28,7 @@ function swatch(cell) {
   if (!cell) return "";
   const link = el("a", {
     href: cellLink(cell),
+    id: `cell-${cellLabel(cell)}`,
     className: `swatch ${cell.status}`,
     title: cell.reason ?? cellLabel(cell),
   });
@@ -37,7 +39,9 @@ function swatch(cell) {
   const error = errorOf(cell);
 
   const [, main, trouble] = /^(.*?),? ?((?:subnormal|!).*)?$/.exec(cell.headline) ?? [];
-  link.append(main, main && trouble ? " " : "", trouble ? el("span", { className: "trouble" }, trouble) : "");
+  const unbroken = (/** @type {string} */ text) => text.replace(/([≥!]) /g, "$1\u00a0");
+  link.append(unbroken(main), main && trouble ? " " : "");
+  if (trouble) link.append(el("span", { className: "trouble" }, unbroken(trouble)));
   link.classList.toggle(levelOf(error), error >= 0);
   link.classList.toggle("modelled", cell.modelled.length > 0);
   link.classList.toggle("special", specialCount(cell) > 0);
@@ -64,7 +68,32 @@ function legend() {
     keyItem("", "– unsupported"),
     keyItem("unavailable", "unavailable"),
     keyItem("failed", "✕ failed"),
+    keyItem("", "arrow keys move between cells"),
   );
+}
+
+/** Makes a table one stop of Tab, in which the arrow keys move. @param {HTMLTableElement} matrix */
+function withArrowKeys(matrix) {
+  const links = [...matrix.querySelectorAll("a")];
+  const choose = (/** @type {EventTarget | null} */ chosen) =>
+    links.forEach((link) => (link.tabIndex = link === chosen ? 0 : -1));
+  choose(matrix.querySelector("td a"));
+  matrix.addEventListener("focusin", (event) => choose(event.target));
+  /** @type {Record<string, number[]>} */
+  const steps = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+  matrix.onkeydown = (event) => {
+    const from = /** @type {HTMLElement} */ (event.target).closest("td, th");
+    if (!(from instanceof HTMLTableCellElement) || !steps[event.key] || event.altKey) return;
+    event.preventDefault();
+    const [down, across] = steps[event.key];
+    const row = /** @type {HTMLTableRowElement} */ (from.parentElement).rowIndex;
+    for (let far = 1; ; ++far) {
+      const next = matrix.rows[row + far * down]?.cells[from.cellIndex + far * across];
+      const link = next?.querySelector("a");
+      if (!next || link) return link?.focus();
+    }
+  };
+  return matrix;
 }
 
 /** @param {Cell[]} cells */
@@ -98,7 +127,7 @@ function heatMap(cells) {
         text + (sort && sort === viewed("sort") ? " ▾" : ""),
       ),
     );
-  return el(
+  const matrix = el(
     "table",
     { className: "matrix" },
     el(
@@ -124,6 +153,7 @@ function heatMap(cells) {
       ),
     ),
   );
+  return withArrowKeys(matrix);
 }
 
 /** Source against destination, for one op and lowering. @param {Cell[]} cells */
@@ -144,7 +174,8 @@ function conversionMap(cells) {
       el("th", {}, source),
       results.map((to) => el("td", {}, swatch(cells.find((cell) => cell.type === source && cell.to === to)))),
     );
-  return el("table", { className: "matrix" }, el("thead", {}, heading), el("tbody", {}, among("type").map(rowFor)));
+  const body = el("tbody", {}, among("type").map(rowFor));
+  return withArrowKeys(el("table", { className: "matrix" }, el("thead", {}, heading), body));
 }
 
 function selectionNote() {

@@ -2,8 +2,11 @@
 "use strict";
 
 /** @param {number} value */
-const figure = (value, digits = 6) =>
-  Math.abs(value) >= 1e7 ? value.toExponential(2) : String(Number(value.toPrecision(digits)));
+function figure(value, digits = 6) {
+  if (Math.abs(value) >= 1e7) return value.toExponential(2);
+  // Written out with fewer digits, it would end in zeros that it does not have.
+  return Math.abs(value) >= 10 ** digits ? value.toFixed(0) : String(Number(value.toPrecision(digits)));
+}
 /** @param {number} count */
 const counted = (count) => count.toLocaleString("en");
 
@@ -31,8 +34,9 @@ function valueAt(format, rank) {
   return rank < 0n ? -value : value;
 }
 
-/** The shortest decimal that reads back as the same value of this format. @param {Format} format @param {number} value */
-function decimalText(format, value) {
+/** The shortest decimal that reads back as the same f64, or for a narrower type the same f32. @param {Format} type @param {number} value */
+function decimalText(type, value) {
+  const format = type.width < 32 ? page.formats.f32 : type;
   const magnitude = Math.abs(value);
   const sign = value < 0 || Object.is(value, -0) ? "-" : "";
   let exponent = Math.floor(Math.log2(magnitude));

@@ -172,9 +172,13 @@ function onBoxDrag(plane, axes, choose) {
       band.remove();
       band = plane.appendChild(placed("dragged", across, up));
     };
-    plane.onpointerup = (up) => {
+    const end = () => {
       band.remove();
       plane.onpointermove = plane.onpointerup = null;
+    };
+    plane.onpointercancel = end;
+    plane.onpointerup = (up) => {
+      end();
       if (ends(up).every(([from, to]) => to - from > 0.01))
         choose(ends(up).map(([from, to], i) => ({ low: rankAt(axes[i], from), high: rankAt(axes[i], to) })));
     };
