@@ -25,10 +25,11 @@ export async function serve(...flags) {
 }
 
 /** Fails on a console error, or on a request for anything but the page's own origin. */
-export async function visit(url, look, options = {}) {
+export async function visit(url, look, { mayBeRefused = false, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1366, height: 768 }, ...options });
   const troubles = [];
-  page.on("console", (message) => message.type() === "error" && troubles.push(message.text()));
+  const isExcused = (message) => mayBeRefused && message.text().startsWith("Failed to load resource");
+  page.on("console", (message) => message.type() === "error" && !isExcused(message) && troubles.push(message.text()));
   page.on("pageerror", (error) => troubles.push(error.stack));
   page.on(
     "request",

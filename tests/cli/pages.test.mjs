@@ -12,9 +12,11 @@ const { address } = await serve();
 
 const swatchOf = (page, op, lowering) => page.locator(`.matrix a[href*="op=${op}&lowering=${lowering}&"]`);
 
+const hasFocus = (target) => target.evaluate((element) => element === document.activeElement);
+
 /** Presses Tab until this has the focus. */
 async function tabTo(page, target) {
-  for (let presses = 0; !(await target.evaluate((element) => element === document.activeElement)); ++presses) {
+  for (let presses = 0; !(await hasFocus(target)); ++presses) {
     assert.ok(presses < 120, `Tab never reaches ${target}`);
     await page.keyboard.press("Tab");
   }
@@ -27,8 +29,8 @@ async function activate(page, target) {
 
 test("the heat map leads with the normal figure, and a cell with a failing input", () =>
   visit(fileUrl("report.html"), async (page) => {
-    assert.match(await swatchOf(page, "exp", "polynomial").innerText(), /^≥ [1-5]\.\d+\s+subnormal ≥ \d/);
-    assert.match(await swatchOf(page, "ceil", "expand").innerText(), /^! zero sign$/);
+    assert.match(await swatchOf(page, "exp", "polynomial").innerText(), /^≥\s[1-5]\.\d+\s+subnormal ≥\s\d/);
+    assert.match(await swatchOf(page, "ceil", "expand").innerText(), /^!\szero sign$/);
     assert.match(await page.innerText("main"), /Measured with .*--samples 20000/);
     await swatchOf(page, "ceil", "expand").click();
     assert.match(
@@ -137,7 +139,9 @@ test("the keyboard alone filters, opens a cell, zooms and asks why", () =>
     await tabTo(page, page.locator("input[name=ops]"));
     await page.keyboard.type("ceil");
     assert.deepEqual(await page.locator(".matrix tbody th").allTextContents(), ["ceil"]);
-    await activate(page, swatchOf(page, "ceil", "expand"));
+    await tabTo(page, page.locator(".matrix td a").first());
+    while (!(await hasFocus(swatchOf(page, "ceil", "expand")))) await page.keyboard.press("ArrowRight");
+    await page.keyboard.press("Enter");
     await activate(page, page.locator("tr", { hasText: "zero_sign" }).getByRole("button", { name: "Why" }));
     await page.getByRole("dialog").getByText("Cause (sign)").waitFor();
     await page.keyboard.press("Escape");
