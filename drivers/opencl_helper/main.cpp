@@ -54,8 +54,8 @@ void listDevices() {
                     .platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
                     .driver = device.getInfo<CL_DRIVER_VERSION>(),
                     .extensions = device.getInfo<CL_DEVICE_EXTENSIONS>(),
-                    .flushedTypes = typesWithoutSubnormals(device),
-                    .takesSpirv = takesSpirv(device)});
+                    .takesSpirv = takesSpirv(device),
+                    .flushedTypes = typesWithoutSubnormals(device)});
   std::cout << encodeMessage(list);
 }
 

@@ -11,11 +11,11 @@ struct OpenClListing {
   std::string platform;
   std::string driver;
   std::string extensions;
+  bool takesSpirv = false;
   /// The types in which it has no subnormals.
   std::vector<std::string> flushedTypes;
-  bool takesSpirv = false;
 };
-ULPSCOPE_MESSAGE(OpenClListing, name, platform, driver, extensions, flushedTypes, takesSpirv)
+ULPSCOPE_MESSAGE(OpenClListing, name, platform, driver, extensions, takesSpirv, flushedTypes)
 
 /// With the argument `run`, standard input is a socket, on which each number of workgroups is answered when they are
 /// done. At the number `newKernel` it reads this from `requestDescriptor`, and answers once that kernel is built.

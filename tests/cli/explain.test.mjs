@@ -61,8 +61,8 @@ test("explain names the step at fault in every wrong result of the findings", ()
     "sitofp-twice": ["rounding", /sitofp/],
     "truncf-f4-sign": ["sign", /select|add/],
     "truncf-f4-tie": ["rounding", /icmp uge/],
-    "truncf-mode-apfloat": ["approximation"],
-    "truncf-mode-llvm": ["approximation"],
+    "truncf-mode-apfloat": ["mode"],
+    "truncf-mode-llvm": ["mode"],
   };
   for (const file of fs.readdirSync(`${root}/docs/findings`)) {
     const text = read(`${root}/docs/findings/${file}`);

@@ -165,7 +165,7 @@ test("a kernel that is broken fails only its cell, or is refused with its place"
 
 test("every command has help with an example, a place in the manual and completion", () => {
   const commands = [...ok("--help").matchAll(/^ {2}([a-z]+) {2}/gm)].map((match) => match[1]);
-  assert.equal(commands.length, 18);
+  assert.equal(commands.length, 19);
   for (const command of commands) {
     assert.match(ok(command, "--help"), new RegExp(`Example:\n.*ulpscope ${command}`));
     assert.ok(ok("--man").includes(`.SS ${command}`));

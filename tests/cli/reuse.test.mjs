@@ -131,12 +131,13 @@ test("another device, or another build or setting of its driver, is seen", needs
   assert.ok(!isReused(`${exp} --lowering spirv --device lavapipe`));
   assert.ok(isReused(`${exp} --lowering spirv --device lavapipe`));
   withVariables({ GALLIVM_PERF: "nopt" }, () => assert.ok(!isReused(`${exp} --lowering spirv --device lavapipe`)));
-  const driver = (level) => compile("libcuda.so.1", read(`${root}/tests/cli/mock_cuda.c`), "-shared", "-fPIC", level);
+  const mock = fs.readFileSync(path.join(path.dirname(program), "../mock/libcuda.so.1"), "latin1");
+  const driver = (ending) => fs.writeFileSync("libcuda.so.1", mock + ending, "latin1");
   withVariables({ LD_LIBRARY_PATH: folder }, () => {
     const cell = `${exp} --lowering libdevice --device cuda`;
-    driver("-O1");
+    driver("");
     prime(cell);
-    driver("-O0");
+    driver("another build");
     assert.ok(!isReused(cell));
   });
 });
@@ -144,14 +145,16 @@ test("another device, or another build or setting of its driver, is seen", needs
 test("another version of the measure is seen", () => {
   const cell = `${exp} --lowering polynomial`;
   const isReusedBy = (bytes) => {
-    fs.writeFileSync("other", bytes, { encoding: "latin1", mode: 0o755 });
+    fs.writeFileSync("other/libexec/ulpscope/ulpscope.so", bytes, "latin1");
     return (
-      JSON.parse(exec(path.resolve("other"), `run --reuse ${cell} --json -`.split(" ")).stdout).results[0].reused ===
-      true
+      JSON.parse(exec(path.resolve("other/bin/ulpscope"), `run --reuse ${cell} --json -`.split(" ")).stdout).results[0]
+        .reused === true
     );
   };
   ok("run", cell);
-  const bytes = fs.readFileSync(program, "latin1");
+  for (const part of ["bin/ulpscope", "libexec"])
+    fs.cpSync(path.join(program, "../..", part), `other/${part}`, { recursive: true });
+  const bytes = fs.readFileSync("other/libexec/ulpscope/ulpscope.so", "latin1");
   assert.ok(isReusedBy(bytes));
   assert.ok(!isReusedBy(bytes.replace(/measure-version:./, "measure-version:x")));
 });

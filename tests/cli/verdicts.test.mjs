@@ -224,6 +224,7 @@ test("a device with no subnormals may flush without --ftz", needs("pocl"), () =>
   fs.mkdirSync("copy/build/bin", { recursive: true });
   fs.copyFileSync(program, "copy/build/bin/ulpscope");
   fs.symlinkSync(`${root}/.deps`, "copy/.deps");
+  fs.symlinkSync(program.replace(/bin\/ulpscope$/, "libexec"), "copy/build/libexec");
   const gateStatus = (listed) => {
     const helper = `'${program}-opencl'`;
     const script = `#!/bin/bash
