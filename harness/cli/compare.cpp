@@ -22,10 +22,14 @@ int perform(const Arguments &arguments) {
   const Run now = loadRun(arguments.store(), arguments.positional[1]);
   BaselineUse use = useFor(now);
   use.against = options.against;
-  use.isForGate = false;
+  use.isForGate = arguments.isOn("as-gated");
+  use.asOfGate = use.isForGate ? now.id : 0;
+  if (use.isForGate && (!now.verdict || namesFile(arguments.positional[1])))
+    throw UserError("--as-gated needs a gate of this store as the new run, and {} is none", now.title());
   // `latest` as the old run looks back from the newest, as in `compare latest good`, and so means just that.
   const std::string &name = arguments.positional[0];
-  const Run old = name == latestName ? loadRun(arguments.store(), name) : loadBaseline(arguments.store(), name, use);
+  const bool isNewest = name == latestName && !use.isForGate;
+  const Run old = isNewest ? loadRun(arguments.store(), name) : loadBaseline(arguments.store(), name, use);
   requireKnownPartner(options.against, old);
   if (options.against.empty())
     options.against = onlyRivalOf(now, old);
@@ -50,8 +54,9 @@ Command compareCommand() {
           .usage = "OLD NEW",
           .summary = "Say what got worse or better between two runs",
           .example = "ulpscope compare previous latest --markdown -",
-          .flags = Flags{{"all", "", "list each binade that changed"}} + storeFlags() + comparisonFlags() +
-                   outputFlags({"html", "json", "markdown"}),
+          .flags = Flags{{"all", "", "list each binade that changed"},
+                         {"as-gated", "", "take OLD as it stood when the gate NEW began"}} +
+                   storeFlags() + comparisonFlags() + outputFlags({"html", "json", "markdown"}),
           .leastWords = 2,
           .mostWords = 2,
           .perform = perform};

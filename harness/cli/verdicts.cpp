@@ -46,9 +46,9 @@ std::string acceptCommandFor(const Arguments &arguments, const Run &run) {
 
 std::string compareCommandFor(const Arguments &arguments, const Run &run) {
   std::vector<std::string> command{"ulpscope", "compare", arguments.text("baseline"), std::to_string(run.id), "--all"};
-  // To `compare`, `latest` is this very run.
-  if (command[2] == latestName)
-    command[2] = "previous";
+  // Any other name may stand for other figures tomorrow.
+  if (!isId(command[2]) && !namesFile(command[2]))
+    command.emplace_back("--as-gated");
   for (const char *flag : {"against", "tolerance", "db"})
     if (arguments.has(flag))
       command.insert(command.end(), {std::string("--") + flag, arguments.text(flag)});

@@ -188,7 +188,9 @@ Comparison::Comparison(const Run &old, const Run &now, const CompareOptions &opt
 }
 
 std::string pairingAdvice(const Comparison &comparison) {
-  if (comparison.compared != 0 || !comparison.options.against.empty())
+  const auto isMeasured = [](const Result &result) { return result.outcome.measured(); };
+  if (comparison.compared != 0 || !comparison.options.against.empty() ||
+      std::ranges::none_of(comparison.now.results, isMeasured))
     return "";
   std::set<std::string> tried;
   for (const Result &result : comparison.old.results) {

@@ -20,7 +20,9 @@ public:
       : store(store), name(std::move(name)), use(use), cells(store, use.cells, isRelative(this->name)),
         hasBeenGated(this->name == lastPassedName) {
     // In this order, since another process may add a run meanwhile.
-    const std::vector<StoreEvent> events = store.events();
+    std::vector<StoreEvent> events = store.events();
+    if (use.asOfGate != 0)
+      events.erase(std::ranges::find(events, use.asOfGate, &StoreEvent::run), events.end());
     for (Run &run : store.runs())
       runs.emplace(run.id, std::move(run));
     if (this->name == previousName && !use.isForGate) {

@@ -1,4 +1,4 @@
-// The baseline that a label or a relative name stands for. docs/gates.md gives the rules.
+// The baseline that a label or a relative name stands for. docs/baselines.md gives the rules.
 #pragma once
 
 #include "reports/store/store.h"
@@ -13,6 +13,8 @@ struct BaselineUse {
   std::string against;
   /// False where `previous` means the runs before the newest, whatever gates have done with that name.
   bool isForGate = true;
+  /// If not 0, the baseline is the one that this gate was held to, whatever has happened since.
+  int64_t asOfGate = 0;
 };
 
 BaselineUse useFor(const Run &now);

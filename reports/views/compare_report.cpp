@@ -92,6 +92,9 @@ std::string conclusion(const Comparison &comparison) {
     text += "; " + advice;
   if (!comparison.options.against.empty())
     text += "; against " + comparison.options.against;
+  const bool isOneRun = comparison.old.id == comparison.now.id && comparison.old.started == comparison.now.started;
+  if (isOneRun && comparison.changes.empty() && comparison.options.against.empty())
+    text += "; both names are the same run";
   if (comparison.old.isRejected())
     text += "; the old run is a failed gate that nobody accepted";
   return text;
