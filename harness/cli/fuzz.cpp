@@ -107,9 +107,9 @@ int perform(const Arguments &arguments) {
                      {"cells", counts},
                      {"undecided", undecidedJson(outcome)}};
   const auto text = [&] {
-    return fmt::format("{}{} cells ran; {} failed, {} unsupported, {} unavailable, {} not reached. Replay with --seed "
+    return fmt::format("{}{} ran; {} failed, {} unsupported, {} unavailable, {} not reached. Replay with --seed "
                        "{} --trials {}.\n{}",
-                       summaryText(run), counts["measured"], counts["failed"], counts["unsupported"],
+                       summaryText(run), counted(counts["measured"], "cell"), counts["failed"], counts["unsupported"],
                        counts["unavailable"], counts["not_reached"], settings.inputs.seed, outcome.trials,
                        run.findings.size() == ofRows.size()
                            ? ""

@@ -37,6 +37,32 @@ GateFailure unjudgedFailure(const Result &result, const Occurrences &inputs, con
   return {.what = counted(inputs.count, "input") + " " + why, .example = example};
 }
 
+/// A breach keeps only its worst input. Where one budget judged every input, the tally shows each kind that broke it.
+std::vector<GateFailure> kindsOfBreach(const Result &result, const Rule &rule, const Breach &breach) {
+  std::vector<GateFailure> kinds;
+  uint64_t mismatches = 0;
+  for (size_t kind = 0; kind < specialKinds; ++kind) {
+    const auto [sentence, example] = summariseMismatches(result, static_cast<Special>(kind));
+    if (rule.allowed[kind] || !example)
+      continue;
+    mismatches += result.tally.special[kind].count;
+    kinds.push_back({.what = "of those, " + sentence, .example = exampleOf(result, *example)});
+  }
+  if (mismatches == 0 || mismatches > breach.count)
+    return {};
+  if (const uint64_t others = breach.count - mismatches; others != 0) {
+    const Worst &worst = result.tally.in(Region::Normal).worst;
+    GateFailure &failure = kinds.emplace_back(
+        GateFailure{.what = fmt::format("of those, {} {} too far off", others, others == 1 ? "is" : "are")});
+    // Under a tolerance, the largest error in ULP may pass.
+    if (rule.maxUlp && !rule.atol && worst.ulp > *rule.maxUlp) {
+      failure.what += fmt::format(", by up to {} ULP on normal numbers", figureText(worst.ulp));
+      failure.example = exampleOf(result, worst.at);
+    }
+  }
+  return kinds;
+}
+
 /// The new run's bins that a shift speaks of.
 std::vector<Bin> binsOf(const Shift &shift, const std::vector<Bin> &profile) {
   std::vector<Bin> bins;
@@ -75,6 +101,16 @@ std::vector<GateFailure> breachesOf(const Result &result, const Judgement &judge
   failures.reserve(judgement.breaches.size());
   for (const auto &[place, breach] : judgement.breaches)
     failures.push_back(failureOf(result, rules.at(place), breach));
+  const bool hasOneBudget = rules.size() == 1 && rules[0].kind == Rule::Kind::Budget && judgement.uncovered == 0;
+  if (hasOneBudget && failures.size() == 1 && !result.cell.code.hasFastmath("nsz")) {
+    const std::vector<GateFailure> kinds = kindsOfBreach(result, rules[0], judgement.breaches.begin()->second);
+    if (kinds.size() == 1) {
+      failures[0].example = kinds[0].example;
+    } else if (!kinds.empty()) {
+      failures[0].example.reset();
+      std::ranges::copy(kinds, std::back_inserter(failures));
+    }
+  }
   if (judgement.undecided.count != 0)
     failures.push_back(
         unjudgedFailure(result, judgement.undecided,

@@ -126,6 +126,10 @@ private:
     if (!isCompared && judgement.judged != 0)
       addCount(judgement.uncovered, "under no rule");
     addCount(judgement.exempt, "exempt");
+    // A result that is rounded the wrong way can be within any limit in ULP.
+    if (result.cell.meaning.rounding && contract == nullptr && judgement.judged != 0)
+      addCount(result.tally.overall().wrong,
+               "not rounded as --rounding asks, which only --contract correctly-rounded forbids");
     std::ranges::copy(skippedTexts(result.tally), std::back_inserter(notes));
     return joined(notes, "; ");
   }

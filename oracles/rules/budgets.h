@@ -1,4 +1,4 @@
-// A team's own limits, known faults and exempt ranges, from a TOML file. docs/gates.md gives the format.
+// A team's own limits, known faults and exempt ranges, from a TOML file. docs/budgets.md gives the format.
 #pragma once
 
 #include "core/cell.h"

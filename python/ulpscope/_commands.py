@@ -142,7 +142,8 @@ def assert_accurate(function: Function | Mapping[str, Any], *, tensors: bool | N
     for cell in gate.cells:
         for failure in cell.failures if cell.state == "failed" else []:
             lines.append(f"{_label_of(cell)}: {failure.what}")
-            lines.append("  " + failure.get("description", ""))
+            if "description" in failure:
+                lines.append("  " + failure.description)
     if not gate.passed:
         raise AssertionError("\n".join(lines))
 

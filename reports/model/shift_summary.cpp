@@ -53,7 +53,7 @@ std::string extentText(const Format &format, const std::string &name, const std:
   const Bits low = std::ranges::min(ranges, {}, [&](const Range &range) { return rank(range.low); }).low;
   const Bits high = std::ranges::max(ranges, {}, [&](const Range &range) { return rank(range.high); }).high;
   const auto between = [&](const std::string &what, Bits from, Bits to) {
-    return fmt::format("{} from {} to {}", what, decimalText(format, from), decimalText(format, to));
+    return fmt::format("{} between {} and {}", what, decimalText(format, from), decimalText(format, to));
   };
   if (!format.isFloat())
     return between(name, low, high);
@@ -83,7 +83,7 @@ std::string familiesText(const std::set<uint64_t> &bins) {
   return fmt::format(", in {} rows", joined(families, ", "));
 }
 
-/// ", with x negative", or empty.
+/// ", all with x negative", or empty.
 std::string whereText(const Shifts &shifts, const Signature &signature) {
   std::set<uint64_t> bins;
   for (const Shift *shift : shifts) {
@@ -105,7 +105,7 @@ std::string whereText(const Shifts &shifts, const Signature &signature) {
   const bool areSubnormal =
       std::ranges::all_of(shifts, [](const Shift *shift) { return shift->region == Region::Subnormal; });
   const std::string region = areSubnormal ? ", only where an operand or the result is subnormal" : "";
-  return (extents.empty() ? "" : ", with " + joined(extents, " and ")) + region;
+  return (extents.empty() ? "" : ", all with " + joined(extents, ", and ")) + region;
 }
 
 /// How many binades lie between it and 2, which shows more than 1 does. A zero, an infinity or a NaN is furthest.
@@ -120,7 +120,7 @@ double oddnessOf(const Format &format, Bits bits) {
 
 double oddnessOf(const Signature &signature, const Witness &witness) {
   if (signature.isOfRows())
-    return static_cast<double>(Grid(signature).binOf(witness.input) / lengthBands);
+    return static_cast<double>(RowName::of(witness.input).family);
   double sum = 0;
   for (size_t place = 0; place < signature.arity(); ++place)
     sum += oddnessOf(*signature.operands[place], witness.input[place]);
@@ -144,46 +144,53 @@ std::optional<Witness> witnessOf(const Shift &shift, const Result &result, const
   return std::nullopt;
 }
 
-std::optional<Witness> exampleOf(const Shifts &shifts, const Result &result) {
+struct Example {
+  const Shift *shift = nullptr;
+  std::optional<Witness> witness;
+};
+
+Example exampleOf(const Shifts &shifts, const Result &result) {
   const std::vector<Bin> profile = result.tally.profile.bins();
-  const double largest = std::ranges::max(shifts, {}, &Shift::size)->size;
-  std::vector<Witness> sure;
-  std::vector<Witness> ofTheKind;
+  const Shift &first = *std::ranges::max(shifts, {}, &Shift::size);
+  std::vector<Example> sure;
+  std::vector<Example> ofTheKind;
   for (const Shift *shift : shifts) {
     // A slight growth must not stand for a gross one.
-    if (shift->size < std::min(largest, std::sqrt(largest)))
+    if (shift->size < first.size / 2)
       continue;
     if (const std::optional<Witness> witness = witnessOf(*shift, result, profile))
-      (shift->witness ? sure : ofTheKind).push_back(*witness);
+      (shift->witness ? sure : ofTheKind).push_back({shift, witness});
   }
-  const std::vector<Witness> &witnesses = sure.empty() ? ofTheKind : sure;
-  if (!witnesses.empty())
-    return std::ranges::min(witnesses, {}, [&](const Witness &each) { return oddnessOf(result.cell.signature, each); });
-  const Shift &first = *shifts[0];
+  const auto oddness = [&](const Example &each) {
+    return oddnessOf(result.cell.signature, each.witness.value_or(Witness()));
+  };
+  if (const std::vector<Example> &examples = sure.empty() ? ofTheKind : sure; !examples.empty())
+    return std::ranges::min(examples, {}, oddness);
   const Occurrences &ofCell =
       first.special ? result.tally.special[static_cast<size_t>(*first.special)] : result.tally.misrounded;
   const bool isShown = ofCell.count != 0 && first.kind != Shift::Kind::Lost && !result.omits.isBrief;
-  return isShown ? std::optional(ofCell.example) : std::nullopt;
+  return {&first, isShown ? std::optional(ofCell.example) : std::nullopt};
 }
 
-std::string sentenceOf(Fault fault, const Shifts &shifts, const Result &result, Direction direction) {
+std::string sentenceOf(const Shifts &shifts, const Shift &shown, const Result &result, Direction direction) {
   const Signature &signature = result.cell.signature;
-  const bool isWorse = direction == Direction::Worse;
+  const Fault fault = faultOf(shown);
   const std::string noun = signature.isOfRows() ? "row" : "input";
   uint64_t inputs = 0;
   for (const Shift *shift : shifts)
     inputs += shift->inputs;
   const std::string where = whereText(shifts, signature);
   if (fault != Fault::Error) {
-    const std::string subject = counted(inputs, (isWorse ? "more " : "fewer ") + noun);
+    constexpr std::array comparatives{"more ", "fewer ", ""};
+    const std::string subject = counted(inputs, comparatives.at(static_cast<size_t>(direction)) + noun);
     const bool isSinceBest = std::ranges::any_of(shifts, [](const Shift *shift) { return shift->isSinceBest; });
     return fmt::format("{} {} {}{}{}", subject, inputs == 1 ? "gives" : "give", whatItGives(fault), where,
                        isSinceBest ? ", since its best" : "");
   }
   const std::string among = inputs != 0 ? " among " + counted(inputs, noun) : "";
-  const Shift &largest = *std::ranges::max(shifts, {}, &Shift::size);
-  const std::string figures = shifts.size() == 1 ? ": " + largest.text : "; most " + shiftText(result, largest);
-  return fmt::format("the largest error {}{}{}{}", isWorse ? "grew" : "shrank", among, where, figures);
+  const std::string figures = shifts.size() == 1 ? ": " + shown.text : "; for example " + shiftText(result, shown);
+  return fmt::format("the largest error {}{}{}{}", direction == Direction::Worse ? "grew" : "shrank", among, where,
+                     figures);
 }
 
 } // namespace
@@ -194,9 +201,24 @@ std::vector<ShiftSummary> summarise(const std::vector<Shift> &shifts, const Resu
     byFault[faultOf(shift)].push_back(&shift);
   std::vector<ShiftSummary> summaries;
   summaries.reserve(byFault.size());
-  for (const auto &[fault, some] : byFault)
-    summaries.push_back({sentenceOf(fault, some, shownBy, direction), exampleOf(some, shownBy)});
+  for (const auto &[fault, some] : byFault) {
+    const Example example = exampleOf(some, shownBy);
+    summaries.push_back({sentenceOf(some, *example.shift, shownBy, direction), example.witness});
+  }
   return summaries;
+}
+
+ShiftSummary summariseMismatches(const Result &result, Special special) {
+  std::vector<Shift> shifts;
+  for (const Bin &bin : result.tally.profile.bins())
+    if (const uint64_t count = bin.special[static_cast<size_t>(special)]; count != 0)
+      shifts.push_back({.kind = Shift::Kind::Mismatch,
+                        .bin = bin.index,
+                        .region = bin.region,
+                        .special = special,
+                        .inputs = count,
+                        .isCount = true});
+  return shifts.empty() ? ShiftSummary() : summarise(shifts, result, Direction::Neither)[0];
 }
 
 } // namespace ulpscope

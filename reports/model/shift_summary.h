@@ -12,10 +12,13 @@ struct ShiftSummary {
   std::optional<Witness> example;
 };
 
-enum class Direction : uint8_t { Worse, Better };
+/// `Neither` is for faults that are set beside no other run.
+enum class Direction : uint8_t { Worse, Better, Neither };
 
 /// The gravest first. `shownBy` is the result that has the faults: the new one if they are for the worse.
 std::vector<ShiftSummary> summarise(const std::vector<Change::Shift> &shifts, const Result &shownBy,
                                     Direction direction);
+/// All of a cell's mismatches of one kind. The sentence is empty if it has none.
+ShiftSummary summariseMismatches(const Result &result, Special special);
 
 } // namespace ulpscope

@@ -73,6 +73,11 @@ std::string adviceText(const Advice &advice) {
   std::string text;
   for (const Choice &choice : advice.choices)
     text += choiceText(advice, choice);
+  for (const auto &[flag, ranges] : advice.run.selection)
+    if (flag == "range")
+      text += fmt::format("This holds for inputs in {}.\n", joined(ranges, " × "));
+  if (!advice.predicates.empty())
+    text += "To follow this advice, let the predicate of each of these functions of MLIR's hold for just these ops:\n";
   for (const auto &[type, lists] : advice.predicates)
     for (const auto &[function, names] : lists)
       text += fmt::format("{} for {}: {}\n", function, type, jsonText(names));

@@ -137,7 +137,7 @@ Json dataOf(const Run &run, Json page, std::map<std::string, size_t> &profiles) 
 std::string whatItMeasured(const Run &run) {
   constexpr size_t longestPart = 40;
   std::vector<std::string> parts{runKindName(run.kind)};
-  for (const char *wanted : {"op", "spec", "type", "lowering", "device", "inputs", "range"})
+  for (const char *wanted : {"op", "spec", "type", "to", "rounding", "lowering", "device", "inputs", "range"})
     for (const auto &[flag, values] : run.selection) {
       if (flag != wanted)
         continue;

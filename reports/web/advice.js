@@ -65,7 +65,9 @@ function adviceView() {
     el("h1", {}, range ? `${title}, for inputs in ${range}` : title),
     selectionNote(),
     note("≥ marks a lower bound: not every input was tried. ! marks special mismatches."),
-    el("pre", {}, lists.join("\n")),
+    lists.length > 0 &&
+      note("To follow this advice, let the predicate of each of these functions of MLIR's hold for just these ops:"),
+    lists.length > 0 && el("pre", {}, lists.join("\n")),
     ...page.advice.conflicts.map((conflict) => el("p", { className: "alarm" }, `Conflict: ${conflict}.`)),
     el("div", { className: "columns" }, sections),
   ];

@@ -107,7 +107,7 @@ test("a tie that goes the wrong way is a regression, though no error grows", () 
   const cells = "--op truncf --type f32 --to bf16 --lowering llvm --range 1:2 --inputs exhaustive";
   ok("run", cells, "--write-baseline cast.baseline");
   const output = exits(1, "gate --baseline cast.baseline", cells, "--kernel", cast("away.mlir", 0x8000));
-  assert.match(output, /wrong 0 → 64\n.*got 0x1.02p\+0, want 0x1p\+0/);
+  assert.match(output, /64 more inputs give a wrong result.*\n.*got 0x1.02p\+0, want 0x1p\+0/);
 });
 
 test("budgets, baselines and the store know the result type and the mode", () => {

@@ -96,8 +96,11 @@ test("a binade that gets worse under an unchanged maximum is a regression, unles
   const gate = "gate --op sqrt --baseline base.json --kernel sqrt.mlir";
   ok(gate, "--label good");
   sqrtWith(3);
-  assert.match(exits(1, gate), /regressed in 0x1p\+2:0x1.ffcp\+2.*ulpscope eval sqrt/s);
-  assert.match(exits(1, "compare last-passed latest"), /regressed +sqrt f16 llvm on cpu +20 +20/);
+  assert.match(exits(1, gate), /regressed: .* x between 4 and 7.9960938.*ulpscope eval sqrt/s);
+  assert.match(
+    exits(1, "compare last-passed latest"),
+    /regressed +sqrt f16 llvm on cpu +the largest error grew.* +20 +20/,
+  );
   assert.match(ok("compare latest good"), /improved/);
   assert.match(ok("compare good latest --tolerance 4"), /changed/);
   ok(gate, budgets("[[budget]]\nrange = '4:8'\nmax_ulp = 4"));

@@ -8,7 +8,7 @@ test("a new NaN for negative bases is told in one sentence, with an everyday inp
   ok("run", powf, "--mlir-opt mlir-opt-19 --label old");
   const verdict = exits(1, "gate", powf, "--baseline old");
   const lead =
-    /^FAILED powf.*\n  regressed: (\d+) more inputs give NaN where a number is right, with x negative\n    x = (\S+), (\S+) .*got nan/;
+    /^FAILED powf.*\n  regressed: (\d+) more inputs give NaN where a number is right, all with x negative\n    x = (\S+), (\S+) .*got nan/;
   const [, count, x, y] = lead.exec(verdict) ?? assert.fail(verdict);
   for (const operand of [-x, Math.abs(y)]) assert.ok(operand >= 0.5 && operand <= 4, `${x}, ${y}`);
 
@@ -41,10 +41,13 @@ test("each kind of regression has its own count, place and input", () => {
     %isFar = arith.cmpf oeq, %x, %far : f16
     %y = arith.select %isFar, %nan, %b : f16`;
   const verdict = exits(1, "gate", absf, kernel("wrong.mlir", body, "f16"), "--baseline good");
-  assert.match(verdict, /1 more input gives NaN where a number is right, with x from -65504 to -32768\n +x = -32768/);
   assert.match(
     verdict,
-    /the largest error grew among 2048 inputs, with \|x\| from 0.25 to 0.49975586; most in .*\n +x = -?0.4/,
+    /1 more input gives NaN where a number is right, all with x between -65504 and -32768\n +x = -32768/,
+  );
+  assert.match(
+    verdict,
+    /the largest error grew among 2048 inputs, all with \|x\| between 0.25 and 0.49975586; for example in .*\n +x = -?0.4/,
   );
 });
 
@@ -111,4 +114,38 @@ test("a contraction is not blamed on rounding", () => {
   assert.equal(cause.kind, "contraction");
   assert.match(cause.text, /%d at shifted.mlir:4/);
   assert.equal(json("explain", question).cause.kind, "none");
+});
+
+test("the command that lists the binades still gives them after other runs", () => {
+  const powf = "--op powf --type f16 --lowering expand --samples 999 --db later.db";
+  ok("run", powf, "--mlir-opt mlir-opt-19");
+  const [, command] = /To see each binade that changed: ulpscope (.*)/.exec(
+    exits(1, "gate", powf, "--baseline latest"),
+  );
+  const listed = exits(1, command);
+  ok("accept 2 --db later.db");
+  ok("run", powf);
+  assert.equal(exits(1, command).split("\n").length, listed.split("\n").length);
+  assert.match(exits(1, command), /^run 1 → run 2/m);
+  assert.match(exits(2, "compare 1 3 --as-gated --db later.db"), /needs a gate/);
+});
+
+test("a limit that is broken in several ways tells each, and their counts add up", () => {
+  const { gate } = JSON.parse(
+    exits(1, "gate --op powf --type f32 --lowering expand --samples 999 --max-ulp 4 --db limit.db --json -"),
+  );
+  const [whole, ...kinds] = gate.cells[0].failures;
+  const countOf = ({ what }) => Number(/\d+/.exec(what));
+  assert.equal(
+    kinds.map(countOf).reduce((sum, count) => sum + count),
+    countOf(whole),
+  );
+  assert.match(kinds[0].what, /give NaN where a number is right/);
+  assert.deepEqual(kinds[0].operands, ["-0x1p+1", "0x1p+1"]);
+  assert.match(kinds.at(-1).what, /are too far off, by up to/);
+});
+
+test("a pass by a limit in ULP says that the rounding mode was not kept", () => {
+  const cast = "--op truncf --type f32 --to f16 --rounding upward --lowering llvm --range 1e-30:1e-20 --samples 99";
+  assert.match(ok("gate --max-ulp 0.5 --db mode.db", cast), /\d+ inputs not rounded as --rounding asks/);
 });

@@ -176,7 +176,7 @@ test("a baseline fails a kernel that has become worse", () => {
   for (const baseline of ["sum.baseline", "nightly"])
     assert.match(
       exits(1, "gate --baseline", baseline, ...flags),
-      /regressed in infinite rows of 1: missing_inf 0 → 256/,
+      /regressed: \d+ more rows give another value where an infinity is right, in infinite/,
     );
 });
 
