@@ -26,7 +26,12 @@ int perform(const Arguments &arguments) {
     return fmt::format("Accepted {}: its figures are the new normal{}{}. Contracts and budgets still apply.\n",
                        run.title(), labels.empty() ? "" : " of ", joined(labels, " and of "));
   };
-  writeOutputs(arguments, {{"", text},
+  std::string reminder;
+  for (const StoreEvent &event : store.events())
+    if (event.run == run.id && namesFile(event.baseline) && !arguments.has("write-baseline"))
+      reminder = fmt::format("{0} is unchanged: to change a baseline file, add --write-baseline {0}\n",
+                             shellQuoted(event.baseline));
+  writeOutputs(arguments, {{"", [&] { return text() + reminder; }},
                            {"write-baseline", [&] { return updatedBaselineText(arguments, run, Arrival::Accepted); }}});
   return 0;
 }

@@ -105,7 +105,8 @@ Gate writeBudgets(const Arguments &arguments, const Plan &plan, const Request &r
   writeText(terms.budgetsPath, revision.text);
   for (const std::string &note : revision.notes)
     std::cerr << note << '\n';
-  std::cerr << "Wrote " << terms.budgetsPath << ".\n";
+  const bool isSame = revision.text == gate.terms.budgetsText;
+  std::cerr << (isSame ? "Nothing was changed in " : "Wrote ") << terms.budgetsPath << ".\n";
   return revised;
 }
 

@@ -116,7 +116,8 @@ void writeVerdict(const Arguments &arguments, const Run &run, const GateVerdict 
   if (verdict.passed())
     forms["write-baseline"] = [&] { return updatedBaselineText(arguments, run, Arrival::Passed); };
   else
-    warnIfGiven(arguments, "write-baseline", "the gate failed; `ulpscope accept` writes a baseline all the same");
+    warnIfGiven(arguments, "write-baseline",
+                "the gate failed; `ulpscope accept RUN --write-baseline FILE` writes a baseline all the same");
   writeOutputs(arguments, forms);
 }
 

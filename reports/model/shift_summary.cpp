@@ -187,7 +187,11 @@ std::string sentenceOf(const Shifts &shifts, const Shift &shown, const Result &r
     return fmt::format("{} {} {}{}{}", subject, inputs == 1 ? "gives" : "give", whatItGives(fault), where,
                        isSinceBest ? ", since its best" : "");
   }
-  const std::string among = inputs != 0 ? " among " + counted(inputs, noun) : "";
+  std::set<std::optional<uint64_t>> bins;
+  for (const Shift *shift : shifts)
+    bins.insert(shift->bin);
+  const std::string held = inputs != 0 ? " of " + counted(inputs, noun) : "";
+  const std::string among = " in " + counted(bins.size(), signature.isOfRows() ? "group" : "binade") + held;
   const std::string figures = shifts.size() == 1 ? ": " + shown.text : "; for example " + shiftText(result, shown);
   return fmt::format("the largest error {}{}{}{}", direction == Direction::Worse ? "grew" : "shrank", among, where,
                      figures);

@@ -17,7 +17,7 @@ Run newestRunNamed(Store &store, const std::string &name) {
   std::vector<Run> runs = store.runs();
   std::vector<std::string> names{latestName, previousName, lastPassedName};
   for (const Run &run : runs)
-    if (!run.label.empty())
+    if (!run.label.empty() && !contains(names, run.label))
       names.push_back(run.label);
   if (!isId(name))
     requireKnown("run", name, names);

@@ -1,14 +1,14 @@
 // A failure leads with what matters, and no figure or word misleads.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { exits, json, kernel, ok, one, results, write } from "./support.mjs";
+import { exits, json, kernel, ok, one, read, results, write } from "./support.mjs";
 
 test("a new NaN for negative bases is told in one sentence, with an everyday input", () => {
   const powf = "--op powf --type f32 --lowering expand --samples 2^16";
   ok("run", powf, "--mlir-opt mlir-opt-19 --label old");
   const verdict = exits(1, "gate", powf, "--baseline old");
   const lead =
-    /^FAILED powf.*\n  regressed: (\d+) more inputs give NaN where a number is right, all with x negative\n    x = (\S+), (\S+) .*got nan/;
+    /^FAILED powf.*\n {2}regressed: (\d+) more inputs give NaN where a number is right, all with x negative\n {4}x = (\S+), (\S+) .*got nan/;
   const [, count, x, y] = lead.exec(verdict) ?? assert.fail(verdict);
   for (const operand of [-x, Math.abs(y)]) assert.ok(operand >= 0.5 && operand <= 4, `${x}, ${y}`);
 
@@ -47,7 +47,7 @@ test("each kind of regression has its own count, place and input", () => {
   );
   assert.match(
     verdict,
-    /the largest error grew among 2048 inputs, all with \|x\| between 0.25 and 0.49975586; for example in .*\n +x = -?0.4/,
+    /the largest error grew in 2 binades of 2048 inputs, all with \|x\| between 0.25 and 0.49975586; for example in .*\n +x = -?0.4/,
   );
 });
 
@@ -148,4 +148,25 @@ test("a limit that is broken in several ways tells each, and their counts add up
 test("a pass by a limit in ULP says that the rounding mode was not kept", () => {
   const cast = "--op truncf --type f32 --to f16 --rounding upward --lowering llvm --range 1e-30:1e-20 --samples 99";
   assert.match(ok("gate --max-ulp 0.5 --db mode.db", cast), /\d+ inputs not rounded as --rounding asks/);
+});
+
+test("a draft does not void a limit that is written below it", () => {
+  const tanh = "gate --op tanh --type f16 --lowering expand --db draft.db";
+  const written = '[[budget]]\nop = "tanh"\nrange = "1:2"\nmax_ulp = 0.6\n';
+  ok(tanh, "--write-budgets draft.toml");
+  assert.match(exits(1, tanh, "--budgets", write("below.toml", `${read("draft.toml")}\n${written}`)), /max_ulp = 0.6/);
+  // This is where --loosen puts its entries, which are meant to win.
+  ok(tanh, "--loosen --write-budgets", write("above.toml", written));
+});
+
+test("a message says which file was left as it was", () => {
+  const sqrt = "--op sqrt --type f16 --db file.db --label n --lowering";
+  ok("run", sqrt, "llvm --write-baseline sqrt.baseline");
+  const halved = kernel("halved.mlir", "%y = math.rsqrt %x : f16", "f16");
+  exits(1, "gate", sqrt, "llvm --baseline sqrt.baseline --kernel", halved);
+  assert.match(ok("accept latest --db file.db"), /sqrt.baseline is unchanged: .*--write-baseline sqrt.baseline/);
+  assert.match(
+    exits(2, "gate", sqrt, "llvm --baseline none.baseline"),
+    /there are latest, previous, last-passed, n\b(?!, n)/,
+  );
 });
