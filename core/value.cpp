@@ -214,7 +214,7 @@ std::string decimalText(const Format &format, Bits bits) {
     return valueText(format, bits);
   const double value = format.toDouble(bits);
   // The few digits that name a value of a narrow format may be far from it, as 450 is from 448.
-  const std::string text = format.width < 64 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+  std::string text = format.width < 64 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
   const bool endsInFalseZeros =
       std::abs(value) > 0x1p24 && !mentions(text, "e") && text != fmt::format("{:.0f}", value);
   if (!endsInFalseZeros)

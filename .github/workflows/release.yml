@@ -41,8 +41,8 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           name: dist
-      - run: python3 -m venv venv && venv/bin/pip install ./*.whl && tar xf ./*.tar.xz
-      - run: ulpscope-*/bin/ulpscope gate --contract correctly-rounded --op sqrt --type f16,f32 --lowering llvm
+      - run: python3 -m venv venv && venv/bin/pip install ./*.whl && tar xf ./*.tar.xz --strip-components=1
+      - run: bin/ulpscope gate --contract correctly-rounded --op sqrt --type f16,f32 --lowering llvm
       - run: venv/bin/python -c 'import numpy, ulpscope; ulpscope.assert_accurate(numpy.sqrt, op="sqrt", max_ulp=0.5)'
 
   release:

@@ -8,8 +8,19 @@ from .elf import run
 from .tree import RUNTIME_PREFIX
 
 #: Headers, static libraries and scripts that are compiled into the programs.
-_COMPILED_IN = """libboost1.74-dev libcereal-dev nlohmann-json3-dev libsqlitecpp-dev libjs-chart.js libhwy-dev
-    libvulkan-dev spirv-tools opencl-clhpp-headers opencl-c-headers libstdc++-12-dev""".split()
+_COMPILED_IN = [
+    "libboost1.74-dev",
+    "libcereal-dev",
+    "nlohmann-json3-dev",
+    "libsqlitecpp-dev",
+    "libjs-chart.js",
+    "libhwy-dev",
+    "libvulkan-dev",
+    "spirv-tools",
+    "opencl-clhpp-headers",
+    "opencl-c-headers",
+    "libstdc++-12-dev",
+]
 
 _PREFACE = """\
 ulpscope's own licence is ../LICENSE. It comes with the following, each of which has its licence in this folder.

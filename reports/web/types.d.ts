@@ -121,7 +121,13 @@ type Gate = {
   cells: GateCell[];
 };
 type Candidate = { name: string; ns: number; max_ulp: number | null; figure: string; meets: boolean };
-type Finding = CellName & { kind: string; description: string; command: string; reproducer: string | null; reproducer_text?: string };
+type Finding = CellName & {
+  kind: string;
+  description: string;
+  command: string;
+  reproducer: string | null;
+  reproducer_text?: string;
+};
 type Page = {
   run: RunInfo;
   runs: RunInfo[];
@@ -138,7 +144,13 @@ type Page = {
   advice?: {
     max_ulp: number | null;
     budget: string;
-    advice: { op: string; type: string; best_name: string | null; candidates: Candidate[]; not_measured: { name: string; status: string; reason: string }[] }[];
+    advice: {
+      op: string;
+      type: string;
+      best_name: string | null;
+      candidates: Candidate[];
+      not_measured: { name: string; status: string; reason: string }[];
+    }[];
     predicates: Record<string, Record<string, string[]>>;
     conflicts: string[];
   };
@@ -157,7 +169,8 @@ type Page = {
 type Evaluation = Outcome &
   Witness & {
     operand_types: string[];
- result_type: string; got_decimal: string;
+    result_type: string;
+    got_decimal: string;
     want_decimal: string;
     scaled?: number | null;
     ulp: number | null;
