@@ -4,6 +4,7 @@
 #include "oracles/meaning/program_builder.h"
 #include "oracles/meaning/walker.h"
 #include "oracles/ops/bracket_functions.h"
+#include <ranges>
 
 namespace ulpscope {
 namespace {
@@ -96,8 +97,9 @@ struct Scaler {
   /// A few of its choices are taken apart, so that their terms can cancel against the others.
   size_t placeOf(const Exponent &exponent, int choicesLeft = 3) const {
     const auto isChoice = [&](const Exponent::value_type &term) { return choices.contains(term.first); };
-    const auto latest = std::find_if(exponent.rbegin(), exponent.rend(), isChoice);
-    if (latest != exponent.rend() && exponent.size() > 1 && choicesLeft != 0) {
+    const auto backwards = std::views::reverse(exponent);
+    const auto latest = std::ranges::find_if(backwards, isChoice);
+    if (latest != backwards.end() && exponent.size() > 1 && choicesLeft != 0) {
       const auto [place, times] = *latest;
       const Choice &choice = choices.at(place);
       const Exponent others = combined(exponent, {{place, times}}, -1);

@@ -5,7 +5,11 @@
 #include <cmath>
 
 // Truth values are joined by & and |, which do not branch.
-// NOLINTBEGIN(readability-implicit-bool-conversion,clang-diagnostic-bitwise-instead-of-logical)
+// NOLINTBEGIN(readability-implicit-bool-conversion)
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
 namespace ulpscope {
 
 /// The value is within `radius` of head + tail, where the tail is at most half an ulp of the head. A radius that is NaN
@@ -127,4 +131,7 @@ inline Near largerOf(const Near &a, const Near &b, bool passesNaN) {
 }
 
 } // namespace ulpscope
-// NOLINTEND(readability-implicit-bool-conversion,clang-diagnostic-bitwise-instead-of-logical)
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
+// NOLINTEND(readability-implicit-bool-conversion)

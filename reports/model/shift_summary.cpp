@@ -97,6 +97,7 @@ std::string whereText(const Shifts &shifts, const Signature &signature) {
   std::vector<std::string> extents;
   for (size_t place = 0; place < grid.ranges(*bins.begin()).size(); ++place) {
     std::vector<Range> ranges;
+    ranges.reserve(bins.size());
     for (const uint64_t bin : bins)
       ranges.push_back(grid.ranges(bin)[place]);
     extents.push_back(extentText(*signature.operands[place], operandName(signature, place), ranges));
