@@ -32,7 +32,7 @@ def run(*command, status=0, **options):
 @pytest.fixture(scope="module")
 def work():
     # pytest's own folders are closed to other users.
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
         Path(name).chmod(0o755)
         yield Path(name)
 
@@ -62,12 +62,16 @@ def home(work):
 
 def bare(home, mounts, *command, status=0):
     """`mounts` is all that there is beside glibc, by its place inside."""
-    user = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"] if os.geteuid() == 0 else []
     flags = ["--unshare-user", "--clearenv", "--setenv", "PATH", "/home/bin", "--proc", "/proc", "--dev", "/dev"]
     flags += ["--tmpfs", "/tmp", "--bind", home, "/home", "--chdir", "/home", "--setenv", "HOME", "/home"]
-    for inside, outside in ({"/lib64": GLIBC} | mounts).items():
-        flags += ["--ro-bind", outside, inside]
-    return run(*user, "bwrap", *flags, *command, status=status)
+    # The checkout may be closed to the other user, so each folder is first mounted where they can reach it.
+    opened = ["bwrap", "--dev-bind", "/", "/"]
+    for number, (inside, outside) in enumerate(({"/lib64": GLIBC} | mounts).items()):
+        reachable = home.parent / f"mount-{number}"
+        opened += ["--ro-bind", outside, reachable]
+        flags += ["--ro-bind", reachable, inside]
+    user = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"] if os.geteuid() == 0 else []
+    return run(*opened, *user, "bwrap", *flags, *command, status=status, cwd="/")
 
 
 def figures(report):
