@@ -47,14 +47,18 @@ public:
   Revision revise(const std::vector<SurveyedCell> &cells) {
     for (const SurveyedCell &surveyed : cells)
       reviseCell(surveyed);
-    std::set<const BudgetEntry *> raised;
     for (const auto &[target, raise] : raises) {
       const auto &[entry, key] = target;
       editor.set(*entry, key, raise.second);
-      if (raised.insert(entry).second)
-        markDrafted(*entry, key);
+      if (!entry->rule.isDrafted) {
+        // A limit that no person chose must excuse no regression, but the entry keeps its rank.
+        marks.insert({entry, "drafted"});
+        marks.insert({entry, "overrides"});
+      }
       notes.push_back(fmt::format("{}: {} was loosened to {}.", entry->place, key, raise.second));
     }
+    for (const auto &[entry, key] : marks)
+      mark(*entry, key);
     for (const auto &[entry, needed] : needs)
       if (!unsettled.contains(entry))
         offerToTighten(*entry, needed);
@@ -69,12 +73,11 @@ private:
       editor.add(entry);
   }
 
-  /// A limit that no person chose must excuse no regression.
-  void markDrafted(const BudgetEntry &entry, const std::string &raisedKey) {
-    if (editor.has(entry, "drafted"))
-      editor.set(entry, "drafted", "true");
+  void mark(const BudgetEntry &entry, const std::string &key) {
+    if (editor.has(entry, key))
+      editor.set(entry, key, "true");
     else
-      editor.insert(entry, raisedKey, "drafted", "true");
+      editor.insert(entry, "lowering", key, "true");
   }
 
   bool isKnownToFail(const SurveyedCell &surveyed) const {
@@ -126,16 +129,7 @@ private:
         loosen(entry, limit, surveyed.cell);
       }
     }
-    const auto isOwnBase = [&](const BudgetEntry *entry) {
-      return entry->rule.kind == Rule::Kind::Budget && entry->namesAlone(surveyed.cell.name()) && !entry->where &&
-             !entry->rule.region;
-    };
-    // The other cells of a shared entry keep their limit.
-    const bool redrafts = options.loosens && breaksSharedEntry && std::ranges::none_of(entries, isOwnBase);
-    if (redrafts) {
-      addAll(draftBudgets(surveyed));
-      ++added;
-    }
+    const bool redrafts = options.loosens && breaksSharedEntry && setApart(surveyed, entries);
     const std::vector<NewEntry> mismatches = draftKnownMismatches(surveyed, !redrafts);
     if (options.loosens)
       addAll(mismatches);
@@ -145,6 +139,28 @@ private:
     for (const BudgetEntry *entry : entries)
       if (entry->rule.kind == Rule::Kind::KnownMismatch && entry->namesAlone(surveyed.cell.name()))
         offerToNarrow(*entry, surveyed);
+  }
+
+  /// Lets the cell's own entries override a shared one, whose other cells keep their limit. True if it drafted them.
+  bool setApart(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
+    bool hasOwnBase = false;
+    for (const BudgetEntry *entry : entries) {
+      if (entry->rule.kind != Rule::Kind::Budget || !entry->namesAlone(surveyed.cell.name()))
+        continue;
+      hasOwnBase |= !entry->where && !entry->rule.region;
+      if (entry->rule.isDrafted && !entry->rule.overrides) {
+        marks.insert({entry, "overrides"});
+        notes.push_back(fmt::format("{}: the entry now overrides less specific ones.", entry->place));
+      }
+    }
+    if (hasOwnBase)
+      return false;
+    for (NewEntry &entry : draftBudgets(surveyed)) {
+      entry.fields.emplace_back("overrides", "true");
+      editor.add(entry);
+    }
+    ++added;
+    return true;
   }
 
   void loosen(const BudgetEntry &entry, const Limit &limit, const Cell &cell) {
@@ -208,6 +224,8 @@ private:
   std::set<const BudgetEntry *> unsettled;
   /// By entry and key. An entry that names no device may be broken on several.
   std::map<std::pair<const BudgetEntry *, std::string>, Raise> raises;
+  /// The keys to set to true.
+  std::set<std::pair<const BudgetEntry *, std::string>> marks;
   std::vector<std::string> notes;
   size_t added = 0;
 };

@@ -107,6 +107,20 @@ private:
     return {};
   }
 
+  /// The places of the budgets that a person wrote, and that give way to what `--loosen` wrote.
+  std::vector<std::string> overriddenBudgets(const Cell &cell) const {
+    const std::vector<const BudgetEntry *> entries = gate.budgets.entriesFor(cell);
+    int overriding = 0;
+    for (const BudgetEntry *entry : entries)
+      if (entry->rule.isDrafted && entry->rule.overrides)
+        overriding = std::max(overriding, entry->rule.specificity);
+    std::vector<std::string> places;
+    for (const BudgetEntry *entry : entries)
+      if (entry->rule.isWrittenBudget() && entry->rule.specificity < overriding)
+        places.push_back(entry->place);
+    return places;
+  }
+
   /// What a pass does not vouch for.
   std::string coverageNote(const Result &result, const Judgement &judgement, bool isCompared) const {
     std::vector<std::string> notes;
@@ -119,6 +133,8 @@ private:
       notes.emplace_back("no rule covers an input");
     if (comparison && !baselineMeasured(result.cell.name()))
       notes.emplace_back("the baseline has not measured it");
+    for (const std::string &place : overriddenBudgets(result.cell))
+      notes.push_back(place + " gives way to an entry with `overrides = true`");
     const auto addCount = [&](uint64_t count, const char *what) {
       if (count != 0)
         notes.push_back(fmt::format("{} inputs {}", count, what));

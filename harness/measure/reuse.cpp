@@ -13,10 +13,12 @@ ULPSCOPE_MESSAGE(Conventions, smallerGap, overflow, mayFlushOperand, mayFlushRes
                  zerosAlike)
 
 template <typename Archive> void save(Archive &archive, const Rule &rule) {
-  const auto &[kind, text, specificity, isOfFlags, isDrafted, where, except, unspecified, region, families, maxUlp,
-               maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, inherited, allowed, conventions] = rule;
+  const auto &[kind, text, specificity, isOfFlags, isDrafted, overrides, where, except, unspecified, region, families,
+               maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, inherited, allowed,
+               conventions] = rule;
   // The text names the formula. That of a budget also has its line, which may move.
-  archive(kind, inherited ? text : "", specificity, isOfFlags, isDrafted, where, except, unspecified, region, families);
+  archive(kind, inherited ? text : "", specificity, isOfFlags, isDrafted, overrides);
+  archive(where, except, unspecified, region, families);
   archive(maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, allowed, conventions);
 }
 // NOLINTEND(misc-use-internal-linkage)

@@ -25,7 +25,7 @@ const std::vector<Section> &sections() {
       {"budget",
        Rule::Kind::Budget,
        {"region", "range", "where", "max_ulp", "max_steps", "max_abs", "max_scaled", "family", "atol", "rtol", "allow",
-        "drafted"}},
+        "drafted", "overrides"}},
       {"known_mismatch", Rule::Kind::KnownMismatch, {"region", "range", "where", "kind", "drafted"}},
       {"known_failure", std::nullopt, {"drafted"}, true},
       {"exempt", Rule::Kind::Exemption, {"region", "range", "where", "family"}, true},
@@ -114,10 +114,10 @@ void readScope(const std::string &key, const toml::node &node, BudgetEntry &entr
 void readKey(const std::string &key, const toml::node &node, BudgetEntry &entry) {
   if (key == "reason") {
     entry.reason = trimmed(joined(textsOf(node), ", "));
-  } else if (key == "drafted") {
+  } else if (key == "drafted" || key == "overrides") {
     if (!node.is_boolean())
-      throw UserError("drafted is true or false");
-    entry.rule.isDrafted = node.value_or(false);
+      throw UserError("{} is true or false", key);
+    (key == "drafted" ? entry.rule.isDrafted : entry.rule.overrides) = node.value_or(false);
   } else if (key == "allow") {
     entry.rule.allowed = readKinds(node, specialKinds);
   } else if (key == "kind") {

@@ -61,6 +61,8 @@ struct Rule {
   bool isOfFlags = false;
   /// It records what a kernel did, and not what a person allows, so it excuses no regression.
   bool isDrafted = false;
+  /// Though drafted, it may take the place of a less specific budget that a person wrote.
+  bool overrides = false;
 
   /// It covers the inputs that are in one of `where` and in none of `except`.
   std::vector<Box> where{Box()};
@@ -87,6 +89,7 @@ struct Rule {
   Mismatches allowed;
   Conventions conventions;
 
+  bool isWrittenBudget() const { return kind == Kind::Budget && !isDrafted && !isOfFlags; }
   bool hasLimitBesideAtol() const {
     return maxUlp || maxSteps || maxAbsolute || maxScaled || rtol || isFaithful || inherited;
   }

@@ -32,10 +32,8 @@ void Judgement::count(const RuleSelector &selector, uint64_t bin, uint64_t input
   else
     judged += inputs;
 
-  const bool hasOwnBudget = std::ranges::any_of(selector.applying(), [&](size_t place) {
-    const Rule &rule = selector.rule(place);
-    return rule.kind == Rule::Kind::Budget && !rule.isDrafted && !rule.isOfFlags;
-  });
+  const bool hasOwnBudget =
+      std::ranges::any_of(selector.applying(), [&](size_t place) { return selector.rule(place).isWrittenBudget(); });
   if (standing == RuleStanding::Broken || (standing != RuleStanding::Exempt && !hasOwnBudget))
     return;
   Leeway &own = leeway[bin];

@@ -46,22 +46,19 @@ bool RuleSelector::select(const Input &input, const Expected &expected) {
   bounds.find(input, selected);
   std::erase_if(selected, [&](size_t place) { return !covers(rules[place], input, expected); });
   int specificity = 0;
-  int ofWritten = 0;
-  size_t lastDrafted = 0;
+  // A draft names each key, and must not void a person's limit by that alone.
+  int againstWritten = 0;
   for (const size_t place : selected) {
     const Rule &rule = rules[place];
     if (rule.kind == Rule::Kind::Exemption)
       return false;
     specificity = std::max(specificity, rule.specificity);
-    if (rule.isDrafted)
-      lastDrafted = std::max(lastDrafted, place);
-    else
-      ofWritten = std::max(ofWritten, rule.specificity);
+    if (!rule.isDrafted || rule.overrides)
+      againstWritten = std::max(againstWritten, rule.specificity);
   }
   std::erase_if(selected, [&](size_t place) {
     const Rule &rule = rules[place];
-    // A draft names each key, and must not void a limit that a person has added below it.
-    const int toBeat = !rule.isDrafted && place > lastDrafted ? ofWritten : specificity;
+    const int toBeat = rule.isDrafted ? specificity : againstWritten;
     return rule.kind == Rule::Kind::Budget && !rule.isOfFlags && rule.specificity < toBeat;
   });
   return true;

@@ -150,13 +150,16 @@ test("a pass by a limit in ULP says that the rounding mode was not kept", () => 
   assert.match(ok("gate --max-ulp 0.5 --db mode.db", cast), /\d+ inputs not rounded as --rounding asks/);
 });
 
-test("a draft does not void a limit that is written below it", () => {
+test("a draft voids a written limit only after --loosen, and the gate then says so", () => {
   const tanh = "gate --op tanh --type f16 --lowering expand --db draft.db";
   const written = '[[budget]]\nop = "tanh"\nrange = "1:2"\nmax_ulp = 0.6\n';
   ok(tanh, "--write-budgets draft.toml");
-  assert.match(exits(1, tanh, "--budgets", write("below.toml", `${read("draft.toml")}\n${written}`)), /max_ulp = 0.6/);
-  // This is where --loosen puts its entries, which are meant to win.
-  ok(tanh, "--loosen --write-budgets", write("above.toml", written));
+  const drafted = read("draft.toml").replace("format = 1", "");
+  for (const text of [written + drafted, drafted + written, written]) {
+    assert.match(exits(1, tanh, "--budgets", write("both.toml", text)), /max_ulp = 0.6/);
+    ok(tanh, "--loosen --write-budgets both.toml");
+    assert.match(ok(tanh, "--budgets both.toml"), /both.toml:\d+ gives way to an entry with `overrides = true`/);
+  }
 });
 
 test("a message says which file was left as it was", () => {

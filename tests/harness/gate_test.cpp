@@ -130,14 +130,16 @@ TEST(Draft, ConfinesAMismatchToTheInputsThatHaveIt) {
 }
 
 TEST(Draft, ChangesALimitInPlace) {
-  const auto file = [](const std::string &limit) {
-    return "# é\r\nbudget = [ {op = 'sqrt', type = 'f16', reason = 'é ü', lowering = 'llvm', max_ulp = " + limit +
-           "} ] # why\r\n";
+  const auto file = [](const std::string &limit, const std::string &marks = "") {
+    return "# é\r\nbudget = [ {op = 'sqrt', type = 'f16', reason = 'é ü', lowering = 'llvm'" + marks +
+           ", max_ulp = " + limit + "} ] # why\r\n";
   };
   EXPECT_EQ(revised(file("1"), threeStepsOff(), {}).text, file("1"));
-  EXPECT_EQ(revised(file("1"), threeStepsOff(), {.loosens = true}).text, file("3.5, drafted = true"));
-  const std::string table = "[[budget]]\nop = 'sqrt'\ntype = 'f16'\nlowering = 'llvm'\nmax_ulp = ";
-  EXPECT_EQ(revised(table + "1 # why", threeStepsOff(), {.loosens = true}).text, table + "3.5 # why\ndrafted = true\n");
+  EXPECT_EQ(revised(file("1"), threeStepsOff(), {.loosens = true}).text,
+            file("3.5", ", drafted = true, overrides = true"));
+  const std::string table = "[[budget]]\nop = 'sqrt'\ntype = 'f16'\nlowering = 'llvm' # which\n";
+  EXPECT_EQ(revised(table + "max_ulp = 1 # why", threeStepsOff(), {.loosens = true}).text,
+            table + "drafted = true\noverrides = true\nmax_ulp = 3.5 # why\n");
   EXPECT_EQ(revised(file("100"), threeStepsOff(), {.loosens = true}).text, file("100"));
   EXPECT_TRUE(mentions(revised(file("100"), threeStepsOff(), {}).notes.at(0), "--tighten makes it 3.5"));
   EXPECT_EQ(revised(file("100"), threeStepsOff(), {.tightens = true}).text, file("3.5"));
@@ -148,6 +150,15 @@ TEST(Draft, LeavesASharedLimitToTheOtherCells) {
   const std::string text = revised("budget = [ {max_ulp = 1} ]", threeStepsOff(), {.loosens = true}).text;
   EXPECT_TRUE(text.starts_with("budget = [ {max_ulp = 1},\n"));
   EXPECT_EQ(alone(text, threeStepsOff()), Passed);
+}
+
+TEST(Draft, ALoosenedLimitStillOverridesALessSpecificOneWhereverThatStands) {
+  const std::string own = "[[budget]]\nop = 'sqrt'\ntype = 'f16'\nlowering = 'llvm'\nmax_ulp = 2\n";
+  const std::string shared = "[[budget]]\nmax_ulp = 1\n";
+  for (const std::string &text : {own + shared, shared + own}) {
+    EXPECT_EQ(alone(text, threeStepsOff()), Failed);
+    EXPECT_EQ(alone(revised(text, threeStepsOff(), {.loosens = true}).text, threeStepsOff()), Passed);
+  }
 }
 
 TEST(Draft, TighteningDropsAMismatchThatWasMended) {
