@@ -70,7 +70,7 @@ Json cellData(const Result &result, Json &page, std::map<std::string, size_t> &p
   json.update({{"profile", place->second},
                {"exhaustive", result.coverage.isExhaustive()},
                {"headline", headline(result, 3)},
-               {"full_headline", headline(result)},
+               {"full_headline", headline(result, 6, " ULP")},
                {"skipped_kinds", skippedTexts(result.tally)},
                {"counts_wrong", countsWrong(result.cell)},
                {"command", result.cell.command("eval", {"VALUES"})}});

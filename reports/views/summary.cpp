@@ -154,7 +154,7 @@ std::string maximumText(const Result &result, double ulp, int digits) {
   return "≥ " + figureText(below, digits);
 }
 
-std::string headline(const Result &result, int digits) {
+std::string headline(const Result &result, int digits, const char *unit) {
   if (!result.outcome.measured())
     return statusName(result.outcome.status);
   const Tally &tally = result.tally;
@@ -164,7 +164,7 @@ std::string headline(const Result &result, int digits) {
   const Worst &normal = tally.in(Region::Normal).worst;
   std::vector<std::string> parts;
   if (isFloat && (normal.ulp > 0 || (normal.exists() && (wrong != 0 || tally.overall().worst.ulp > 0))))
-    parts.push_back(maximumText(result, normal.ulp, digits));
+    parts.push_back(maximumText(result, normal.ulp, digits) + unit);
   if (result.cell.signature.isOfRows() && !parts.empty())
     parts.push_back("scaled " + maximumText(result, tally.worstOfProfile().ulp, digits));
   if (hasSubnormalTrouble(result))

@@ -17,8 +17,8 @@ std::string specialsText(const Tally &tally);
 /// The example of the first kind of special mismatch that there is.
 std::optional<Witness> firstSpecial(const Tally &tally);
 /// A cell's figure on normal numbers, and beside it any other trouble, as in "≥ 4.7 ≈, subnormal ≥ 6e+06 ! NaN"; or
-/// else its status.
-std::string headline(const Result &result, int digits = 6);
+/// else its status. `unit` follows that figure.
+std::string headline(const Result &result, int digits = 6, const char *unit = "");
 /// "x = 0.66 (0x1.51eb86p-1)".
 std::string inputText(const Signature &signature, const Input &input);
 /// "x = 0.66 (0x1.51eb86p-1): got 0x1p-1, want 0x1.000002p-1".

@@ -267,7 +267,7 @@ function cellView() {
   const witness = leadingWitness(cell);
   const several = hasGrid(cell);
   return [
-    el("h1", {}, `${cellLabel(cell)}: ${cell.full_headline.replace(/^[≥ \d.e+-]+\d(?=$|,| [!≈])/, "$& ULP")}`),
+    el("h1", {}, `${cellLabel(cell)}: ${cell.full_headline}`),
     coverageNote(cell),
     figuresTable(cell),
     examplesTable(cell),

@@ -56,7 +56,7 @@ function rowFiguresTable(cell) {
 function rowsView(cell) {
   const witness = Object.values(cell.special_examples)[0] ?? cell.worst_scaled ?? cell.worst;
   return [
-    el("h1", {}, `${cellLabel(cell)}: ${cell.full_headline.replace(", scaled", " ULP, scaled")}`),
+    el("h1", {}, `${cellLabel(cell)}: ${cell.full_headline}`),
     coverageNote(cell),
     rowFiguresTable(cell),
     examplesTable(cell),
