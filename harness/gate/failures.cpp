@@ -13,21 +13,28 @@ namespace {
 
 using Shift = Change::Shift;
 
-GateFailure failureOf(const Result &result, const Rule &rule, const Breach &breach) {
+std::string errorText(const Result &result, const Rule &rule, const Worst &worst) {
   const Format &format = *result.cell.signature.result;
-  const Witness &at = breach.worst.at;
-  std::string worst =
-      format.isFloat() ? figureText(breach.worst.ulp) + (rule.maxScaled ? " scaled" : " ULP") : "a wrong result";
-  // Under a directed rounding, or at a tie, the figure alone looks right.
-  if (format.isFloat() && at.got != at.want && breach.worst.ulp <= 0.5 && !rule.maxScaled && !at.other.exists())
-    worst = "a wrong result, though only " + worst + " off";
+  const Witness &at = worst.at;
+  if (!format.isFloat())
+    return "a wrong result";
   if (const auto special = specialMismatch(format, at.got, at.want))
-    worst = specialName(*special);
+    return specialName(*special);
+  if (rule.maxScaled)
+    return figureText(worst.ulp) + " scaled";
+  // Under a directed rounding, or at a tie, the figure alone looks right.
+  if (at.got != at.want && worst.ulp <= 0.5 && !at.other.exists())
+    return "a wrong result, though only " + figureText(worst.ulp) + " ULP off";
+  return figureText(worst.ulp) + " ULP";
+}
+
+GateFailure failureOf(const Result &result, const Rule &rule, const Breach &breach) {
   // None is counted if only a repeat of an input broke it.
   const char *noun = result.cell.signature.isOfRows() ? "row" : "input";
   const std::string subject =
       counted(std::max<uint64_t>(breach.count, 1), noun) + (breach.count <= 1 ? " breaks" : " break");
-  return {.what = fmt::format("{} {} (worst: {})", subject, rule.text, worst), .example = exampleOf(result, at)};
+  return {.what = fmt::format("{} {} (worst: {})", subject, rule.text, errorText(result, rule, breach.worst)),
+          .example = exampleOf(result, breach.worst.at)};
 }
 
 GateFailure unjudgedFailure(const Result &result, const Occurrences &inputs, const std::string &why) {
@@ -37,29 +44,22 @@ GateFailure unjudgedFailure(const Result &result, const Occurrences &inputs, con
   return {.what = counted(inputs.count, "input") + " " + why, .example = example};
 }
 
-/// A breach keeps only its worst input. Where one budget judged every input, the tally shows each kind that broke it.
+/// One for each kind of fault, or none if no input of the breach has a special mismatch.
 std::vector<GateFailure> kindsOfBreach(const Result &result, const Rule &rule, const Breach &breach) {
   std::vector<GateFailure> kinds;
-  uint64_t mismatches = 0;
+  const auto add = [&](const std::string &sentence, const Witness &example) {
+    kinds.push_back({.what = "of those, " + sentence, .example = exampleOf(result, example)});
+  };
   for (size_t kind = 0; kind < specialKinds; ++kind) {
-    const auto [sentence, example] = summariseMismatches(result, static_cast<Special>(kind));
-    if (rule.allowed[kind] || !example)
+    if (breach.special[kind].count == 0)
       continue;
-    mismatches += result.tally.special[kind].count;
-    kinds.push_back({.what = "of those, " + sentence, .example = exampleOf(result, *example)});
+    const auto [sentence, example] = summariseMismatches(result, static_cast<Special>(kind), breach.special[kind]);
+    add(sentence, example.value_or(breach.special[kind].example));
   }
-  if (mismatches == 0 || mismatches > breach.count)
-    return {};
-  if (const uint64_t others = breach.count - mismatches; others != 0) {
-    const Worst &worst = result.tally.in(Region::Normal).worst;
-    GateFailure &failure = kinds.emplace_back(
-        GateFailure{.what = fmt::format("of those, {} {} too far off", others, others == 1 ? "is" : "are")});
-    // Under a tolerance, the largest error in ULP may pass.
-    if (rule.maxUlp && !rule.atol && worst.ulp > *rule.maxUlp) {
-      failure.what += fmt::format(", by up to {} ULP on normal numbers", figureText(worst.ulp));
-      failure.example = exampleOf(result, worst.at);
-    }
-  }
+  if (const uint64_t others = breach.count - breach.specialCount(); others != 0 && !kinds.empty())
+    add(fmt::format("{} {} too far off (worst: {})", others, others == 1 ? "is" : "are",
+                    errorText(result, rule, breach.ofOthers)),
+        breach.ofOthers.at);
   return kinds;
 }
 
@@ -96,21 +96,23 @@ GateExample exampleOf(const Result &result, const Witness &witness) {
           .command = result.cell.command("eval", operands)};
 }
 
+std::vector<GateFailure> failuresOfBreach(const Result &result, const Rule &rule, const Breach &breach) {
+  GateFailure whole = failureOf(result, rule, breach);
+  std::vector<GateFailure> failures = kindsOfBreach(result, rule, breach);
+  if (failures.size() == 1) {
+    whole.example = failures[0].example;
+    return {whole};
+  }
+  if (!failures.empty())
+    whole.example.reset();
+  failures.insert(failures.begin(), whole);
+  return failures;
+}
+
 std::vector<GateFailure> breachesOf(const Result &result, const Judgement &judgement, const std::vector<Rule> &rules) {
   std::vector<GateFailure> failures;
-  failures.reserve(judgement.breaches.size());
   for (const auto &[place, breach] : judgement.breaches)
-    failures.push_back(failureOf(result, rules.at(place), breach));
-  const bool hasOneBudget = rules.size() == 1 && rules[0].kind == Rule::Kind::Budget && judgement.uncovered == 0;
-  if (hasOneBudget && failures.size() == 1 && !result.cell.code.hasFastmath("nsz")) {
-    const std::vector<GateFailure> kinds = kindsOfBreach(result, rules[0], judgement.breaches.begin()->second);
-    if (kinds.size() == 1) {
-      failures[0].example = kinds[0].example;
-    } else if (!kinds.empty()) {
-      failures[0].example.reset();
-      std::ranges::copy(kinds, std::back_inserter(failures));
-    }
-  }
+    std::ranges::copy(failuresOfBreach(result, rules.at(place), breach), std::back_inserter(failures));
   if (judgement.undecided.count != 0)
     failures.push_back(
         unjudgedFailure(result, judgement.undecided,
@@ -149,7 +151,7 @@ std::string excusedText(const Change &change, const Judgement &judgement) {
       texts.push_back(shiftText(*change.now, shift));
   if (const size_t count = texts.size(); count > mostShown) {
     texts.resize(mostShown);
-    texts.push_back("and in " + counted(count - mostShown, "more way"));
+    texts.push_back("and in " + counted(count - mostShown, "more way") + ", which `ulpscope compare --all` lists");
   }
   return texts.empty() ? "" : "excused by the budgets, it regressed " + joined(texts, ", ");
 }

@@ -1,5 +1,6 @@
 #include "harness/gate/row_examples.h"
 
+#include "harness/gate/failures.h"
 #include "harness/measure/row_shrinker.h"
 
 namespace ulpscope {
@@ -19,7 +20,7 @@ void shrinkRowExamples(const Gate &gate, const std::vector<Judgement> &judgement
         break;
       if (const std::optional<GateExample> example = shrunkExample(result.cell, rules.at(rule), breach, options))
         failure->example = example;
-      ++failure;
+      failure += std::ssize(failuresOfBreach(result, rules.at(rule), breach));
     }
   }
 }

@@ -105,8 +105,8 @@ std::optional<WorstElement> RowScorer::breachOf(size_t place, const RowErrors &e
       worst = *scaled;
   }
   const auto known = judged.breaches.find(place);
-  return isSettled(worst, known != judged.breaches.end() ? known->second.worst.ulp : -1) ? std::optional(worst)
-                                                                                         : std::nullopt;
+  return isSettled(worst, known != judged.breaches.end() ? known->second.ofOthers.ulp : -1) ? std::optional(worst)
+                                                                                            : std::nullopt;
 }
 
 bool RowScorer::tryToScore(const Input &name, const RowErrors &errors) {
@@ -140,8 +140,9 @@ bool RowScorer::tryToScore(const Input &name, const RowErrors &errors) {
   keep(name, errors, figures, *scaled);
   RuleStanding standing = figures.special.empty() ? RuleStanding::Kept : RuleStanding::Allowed;
   for (const auto &[place, breach] : breaches) {
-    ++judged.breaches[place].count;
-    judged.breaches[place].worst.merge({breach.figure.high, witnessOf(name, errors, breach.element)});
+    const Witness witness = witnessOf(name, errors, breach.element);
+    const std::optional<Special> mismatch = specialMismatch(*errors.format, witness.got, witness.want);
+    judged.breaches[place].add({breach.figure.high, witness}, mismatch, 1);
     standing = RuleStanding::Broken;
   }
   judged.count(selector, placeOfBin(index, Region::Normal), 1, isExempt ? RuleStanding::Exempt : standing);

@@ -4,16 +4,38 @@
 
 namespace ulpscope {
 
+void Breach::add(const Worst &error, std::optional<Special> mismatch, uint64_t weight) {
+  count += weight;
+  worst.merge(error);
+  if (mismatch)
+    special.at(static_cast<size_t>(*mismatch)).merge({weight, error.at});
+  else
+    ofOthers.merge(error);
+}
+
+void Breach::merge(const Breach &other) {
+  count += other.count;
+  worst.merge(other.worst);
+  for (size_t kind = 0; kind < specialKinds; ++kind)
+    special[kind].merge(other.special[kind]);
+  ofOthers.merge(other.ofOthers);
+}
+
+uint64_t Breach::specialCount() const {
+  uint64_t sum = 0;
+  for (const Occurrences &ofKind : special)
+    sum += ofKind.count;
+  return sum;
+}
+
 void Judgement::merge(const Judgement &other) {
   judged += other.judged;
   uncovered += other.uncovered;
   exempt += other.exempt;
   undecided.merge(other.undecided);
   poison.merge(other.poison);
-  for (const auto &[rule, breach] : other.breaches) {
-    breaches[rule].count += breach.count;
-    breaches[rule].worst.merge(breach.worst);
-  }
+  for (const auto &[rule, breach] : other.breaches)
+    breaches[rule].merge(breach);
   for (const auto &[place, inputs] : other.leeway) {
     leeway[place].forErrors += inputs.forErrors;
     leeway[place].forMismatches += inputs.forMismatches;
@@ -76,9 +98,7 @@ RuleJudge::Standing RuleJudge::applyRules(const Input &input, Expected &expected
       standing = Standing::Broken;
     const Verdict verdict = reference.judge(input, expected, got);
     const Witness witness = Witness::of(format, input, expected, got);
-    Breach &breach = totals.breaches[place];
-    breach.count += weight;
-    breach.worst.merge({verdict.special ? DBL_MAX : verdict.ulp.value_or(1), witness});
+    totals.breaches[place].add({verdict.special ? DBL_MAX : verdict.ulp.value_or(1), witness}, verdict.special, weight);
   }
   return standing;
 }

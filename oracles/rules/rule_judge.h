@@ -13,7 +13,14 @@ struct Breach {
   uint64_t count = 0;
   /// A special mismatch counts as the largest error.
   Worst worst;
+  /// Those of the inputs that have a special mismatch, by its kind, and the worst of the others.
+  std::array<Occurrences, specialKinds> special{};
+  Worst ofOthers;
 
+  /// `weight` is 0 for a repeated input.
+  void add(const Worst &error, std::optional<Special> mismatch, uint64_t weight);
+  void merge(const Breach &other);
+  uint64_t specialCount() const;
   bool operator==(const Breach &) const = default;
 };
 

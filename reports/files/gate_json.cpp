@@ -82,6 +82,25 @@ Witness witnessFromBits(const Json &json) {
 Json occurrencesJson(const Occurrences &found) { return Json::array({found.count, bitsJson(found.example)}); }
 Occurrences occurrencesFromJson(const Json &json) { return {json.at(0), witnessFromBits(json.at(1))}; }
 
+Json breachJson(size_t rule, const Breach &breach) {
+  Json row = Json::array({rule, breach.count, breach.worst.ulp, bitsJson(breach.worst.at)});
+  if (breach.specialCount() == 0)
+    return row;
+  row.push_back(breach.ofOthers.ulp);
+  row.push_back(bitsJson(breach.ofOthers.at));
+  std::ranges::transform(breach.special, std::back_inserter(row), occurrencesJson);
+  return row;
+}
+
+Breach breachFromJson(const Json &row) {
+  Breach breach{.count = row.at(1), .worst = {row.at(2), witnessFromBits(row.at(3))}};
+  const bool hasKinds = row.size() > 4;
+  breach.ofOthers = hasKinds ? Worst{row.at(4), witnessFromBits(row.at(5))} : breach.worst;
+  for (size_t kind = 0; hasKinds && kind < specialKinds; ++kind)
+    breach.special[kind] = occurrencesFromJson(row.at(6 + kind));
+  return breach;
+}
+
 } // namespace
 
 std::string stateName(GateCase::State state) {
@@ -127,7 +146,7 @@ Json judgementJson(const Judgement &judgement) {
             {"breaches", Json::array()},
             {"leeway", Json::array()}};
   for (const auto &[rule, breach] : judgement.breaches)
-    json["breaches"].push_back(Json::array({rule, breach.count, breach.worst.ulp, bitsJson(breach.worst.at)}));
+    json["breaches"].push_back(breachJson(rule, breach));
   for (const auto &[place, leeway] : judgement.leeway)
     json["leeway"].push_back(Json::array({place, leeway.forErrors, leeway.forMismatches}));
   return json;
@@ -139,7 +158,7 @@ Judgement judgementFromJson(const Json &json) {
   if (json.contains("poison"))
     judgement.poison = occurrencesFromJson(json["poison"]);
   for (const Json &row : json.at("breaches"))
-    judgement.breaches[row.at(0)] = {row.at(1), {row.at(2), witnessFromBits(row.at(3))}};
+    judgement.breaches[row.at(0)] = breachFromJson(row);
   for (const Json &row : json.at("leeway"))
     judgement.leeway[row.at(0)] = {row.at(1), row.at(2)};
   return judgement;

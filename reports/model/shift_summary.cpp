@@ -226,4 +226,14 @@ ShiftSummary summariseMismatches(const Result &result, Special special) {
   return shifts.empty() ? ShiftSummary() : summarise(shifts, result, Direction::Neither)[0];
 }
 
+ShiftSummary summariseMismatches(const Result &result, Special special, const Occurrences &breaking) {
+  // The profile has ranges and everyday examples, but only for the cell as a whole.
+  const bool areAll = breaking.count == result.tally.special[static_cast<size_t>(special)].count;
+  if (const ShiftSummary ofCell = summariseMismatches(result, special); areAll && ofCell.example)
+    return ofCell;
+  const std::string subject = counted(breaking.count, result.cell.signature.isOfRows() ? "row" : "input");
+  const char *given = whatItGives(faultOf({.special = special}));
+  return {fmt::format("{} {} {}", subject, breaking.count == 1 ? "gives" : "give", given), breaking.example};
+}
+
 } // namespace ulpscope

@@ -20,5 +20,7 @@ std::vector<ShiftSummary> summarise(const std::vector<Change::Shift> &shifts, co
                                     Direction direction);
 /// All of a cell's mismatches of one kind. The sentence is empty if it has none.
 ShiftSummary summariseMismatches(const Result &result, Special special);
+/// Those of them that break a rule.
+ShiftSummary summariseMismatches(const Result &result, Special special, const Occurrences &breaking);
 
 } // namespace ulpscope

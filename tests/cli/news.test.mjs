@@ -142,7 +142,23 @@ test("a limit that is broken in several ways tells each, and their counts add up
   );
   assert.match(kinds[0].what, /give NaN where a number is right/);
   assert.deepEqual(kinds[0].operands, ["-0x1p+1", "0x1p+1"]);
-  assert.match(kinds.at(-1).what, /are too far off, by up to/);
+  assert.match(kinds.at(-1).what, /are too far off \(worst: [\d.e+]+ ULP\)/);
+});
+
+test("a contract, and a budget for some of the inputs, tell each kind of fault with an input that has it", () => {
+  const asinh = "gate --op asinh --type f16 --lowering expand --db kinds.db --json -";
+  const negative = write("negative.toml", '[[budget]]\nrange = "-300:-1"\nmax_ulp = 4\n');
+  for (const terms of ["--contract opencl", `--budgets ${negative}`]) {
+    const [whole, ...later] = JSON.parse(exits(1, asinh, terms)).gate.cells[0].failures;
+    const kinds = later.filter(({ what }) => what.startsWith("of those"));
+    const counts = [whole, ...kinds].map(({ what }) => Number(/\d+/.exec(what)));
+    assert.equal(
+      counts.reduce((sum, count) => sum + count),
+      2 * counts[0],
+    );
+    assert.match(kinds.find(({ what }) => what.includes("give an infinity where")).got, /inf/);
+    assert.match(kinds.find(({ what }) => what.includes("too far off")).got, /^-?0x/);
+  }
 });
 
 test("a pass by a limit in ULP says that the rounding mode was not kept", () => {
