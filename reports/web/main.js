@@ -48,7 +48,7 @@ function render() {
     run.accepted && (run.passed === false ? "failed gate, accepted" : "accepted"),
   ];
   const alarm = !run.complete ? "incomplete" : run.passed === false && !run.accepted ? "gate failed" : "";
-  document.title = `ulpscope: ${runTitle(run)}`;
+
   Object.values(Chart.instances).forEach((chart) => chart.destroy());
   document
     .getElementById("header")
@@ -60,6 +60,8 @@ function render() {
     );
   const draw = current === "cell" ? cellView : (views.find(([view]) => view === current) ?? views[0])[2];
   document.getElementById("main")?.replaceChildren(el("div", {}, draw()));
+  const subject = current === "cell" && document.querySelector("h1")?.textContent;
+  document.title = `${subject ? `${subject} · ` : ""}ulpscope: ${runTitle(run)}`;
   const view = current === "cell" ? `${viewed("op")} ${viewed("lowering")}` : current;
   if (view !== shownView) scrollTo(0, 0);
   if (shownView || remembered)

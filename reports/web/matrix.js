@@ -72,13 +72,23 @@ function legend() {
   );
 }
 
+/** The browser takes a link for visible while the sticky op name lies over it. @param {HTMLElement} link */
+function uncover(link) {
+  const name = link.closest("td")?.closest("tr")?.cells[0];
+  const covered = name ? name.getBoundingClientRect().right - link.getBoundingClientRect().left : 0;
+  if (covered > 0 && link.matches(":focus-visible")) link.closest(".sideways")?.scrollBy(-covered, 0);
+}
+
 /** Makes a table one stop of Tab, in which the arrow keys move. @param {HTMLTableElement} matrix */
 function withArrowKeys(matrix) {
   const links = [...matrix.querySelectorAll("a")];
   const choose = (/** @type {EventTarget | null} */ chosen) =>
     links.forEach((link) => (link.tabIndex = link === chosen ? 0 : -1));
   choose(matrix.querySelector("td a"));
-  matrix.addEventListener("focusin", (event) => choose(event.target));
+  matrix.addEventListener("focusin", (event) => {
+    choose(event.target);
+    uncover(/** @type {HTMLElement} */ (event.target));
+  });
   /** @type {Record<string, number[]>} */
   const steps = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
   matrix.onkeydown = (event) => {

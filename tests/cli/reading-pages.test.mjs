@@ -44,6 +44,24 @@ test("the heat map is one stop of Tab, and Back restores its filter and focus", 
     assert.equal(await page.inputValue("input[name=ops]"), "exp");
   }));
 
+test("on a phone the arrow keys keep the focus clear of the op names, and a cell's tab names it", () =>
+  visit(
+    report,
+    async (page) => {
+      await page.focus("input[name=lowerings]");
+      await page.keyboard.press("Tab");
+      for (const key of ["ArrowRight", "ArrowLeft"]) for (let i = 0; i < 8; ++i) await page.keyboard.press(key);
+      const [link, name] = await Promise.all(
+        [":focus", ".matrix tbody th"].map((it) => page.locator(it).first().boundingBox()),
+      );
+      assert.ok(link.x >= name.x + name.width - 1, link.x);
+      await page.keyboard.press("Enter");
+      await page.locator("h1").waitFor();
+      assert.match(await page.title(), /f32 llvm on cpu: .* · ulpscope/);
+    },
+    phone,
+  ));
+
 test("a finger on a plot scrolls the page", () =>
   visit(
     report + cellHash("exp", "polynomial"),
