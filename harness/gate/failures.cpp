@@ -29,12 +29,17 @@ std::string errorText(const Result &result, const Rule &rule, const Worst &worst
 }
 
 GateFailure failureOf(const Result &result, const Rule &rule, const Breach &breach) {
+  // The sign of a zero counts as the largest error, but any other fault is the greater news.
+  const bool isOnlySign = breach.specialCount() == breach.special[static_cast<size_t>(Special::ZeroSign)].count;
+  Worst worst = isOnlySign && breach.ofOthers.exists() ? breach.ofOthers : breach.worst;
+  if (!isOnlySign)
+    worst.at = std::ranges::find_if(breach.special, &Occurrences::count)->example;
   // None is counted if only a repeat of an input broke it.
   const char *noun = result.cell.signature.isOfRows() ? "row" : "input";
   const std::string subject =
       counted(std::max<uint64_t>(breach.count, 1), noun) + (breach.count <= 1 ? " breaks" : " break");
-  return {.what = fmt::format("{} {} (worst: {})", subject, rule.text, errorText(result, rule, breach.worst)),
-          .example = exampleOf(result, breach.worst.at)};
+  return {.what = fmt::format("{} {} (worst: {})", subject, rule.text, errorText(result, rule, worst)),
+          .example = exampleOf(result, worst.at)};
 }
 
 GateFailure unjudgedFailure(const Result &result, const Occurrences &inputs, const std::string &why) {

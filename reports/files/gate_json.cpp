@@ -84,7 +84,7 @@ Occurrences occurrencesFromJson(const Json &json) { return {json.at(0), witnessF
 
 Json breachJson(size_t rule, const Breach &breach) {
   Json row = Json::array({rule, breach.count, breach.worst.ulp, bitsJson(breach.worst.at)});
-  if (breach.specialCount() == 0)
+  if (breach.specialCount() == 0 && breach.ofOthers == breach.worst)
     return row;
   row.push_back(breach.ofOthers.ulp);
   row.push_back(bitsJson(breach.ofOthers.at));

@@ -43,7 +43,7 @@ const char *whatItGives(Fault fault) {
 
 std::string operandName(const Signature &signature, size_t place) {
   if (signature.wholeOperands()[0].isComplex)
-    return place == 0 ? "the real part" : "the imaginary part";
+    return place == 0 ? "the real part of x" : "the imaginary part of x";
   return place == 0 ? "x" : "y";
 }
 
@@ -84,7 +84,7 @@ std::string familiesText(const std::set<uint64_t> &bins) {
 }
 
 /// ", all with x negative", or empty.
-std::string whereText(const Shifts &shifts, const Signature &signature) {
+std::string whereText(const Shifts &shifts, const Signature &signature, bool isOneInput) {
   std::set<uint64_t> bins;
   for (const Shift *shift : shifts) {
     if (!shift->bin)
@@ -106,7 +106,8 @@ std::string whereText(const Shifts &shifts, const Signature &signature) {
   const bool areSubnormal =
       std::ranges::all_of(shifts, [](const Shift *shift) { return shift->region == Region::Subnormal; });
   const std::string region = areSubnormal ? ", only where an operand or the result is subnormal" : "";
-  return (extents.empty() ? "" : ", all with " + joined(extents, ", and ")) + region;
+  const char *lead = isOneInput ? ", with " : ", all with ";
+  return (extents.empty() ? "" : lead + joined(extents, ", and ")) + region;
 }
 
 /// How many binades lie between it and 2, which shows more than 1 does. A zero, an infinity or a NaN is furthest.
@@ -180,7 +181,7 @@ std::string sentenceOf(const Shifts &shifts, const Shift &shown, const Result &r
   uint64_t inputs = 0;
   for (const Shift *shift : shifts)
     inputs += shift->inputs;
-  const std::string where = whereText(shifts, signature);
+  const std::string where = whereText(shifts, signature, inputs == 1);
   if (fault != Fault::Error) {
     constexpr std::array comparatives{"more ", "fewer ", ""};
     const std::string subject = counted(inputs, comparatives.at(static_cast<size_t>(direction)) + noun);
@@ -208,7 +209,11 @@ std::vector<ShiftSummary> summarise(const std::vector<Shift> &shifts, const Resu
   summaries.reserve(byFault.size());
   for (const auto &[fault, some] : byFault) {
     const Example example = exampleOf(some, shownBy);
-    summaries.push_back({sentenceOf(some, *example.shift, shownBy, direction), example.witness});
+    // A binade whose largest error has moved gives no count of wrong results.
+    const bool isOfTheRest =
+        fault == Fault::Wrong && some[0]->kind == Shift::Kind::Error && byFault.contains(Fault::Error);
+    const std::string sentence = sentenceOf(some, *example.shift, shownBy, direction);
+    summaries.push_back({(isOfTheRest ? "outside those binades, " : "") + sentence, example.witness});
   }
   return summaries;
 }
