@@ -85,8 +85,7 @@ Gate gateFor(const Arguments &arguments, const Request &request, const Plan &pla
   return gate;
 }
 
-/// Returns the gate of the new file.
-Gate writeBudgets(const Arguments &arguments, const Plan &plan, const Request &request, const Gate &gate) {
+Revision revisionOf(const Arguments &arguments, const Plan &plan, const Request &request, const Gate &gate) {
   const bool maySweep = !arguments.has("samples") && request.inputs.kind == InputKind::Auto;
   const std::vector<SurveyedCell> cells = surveyCells(plan, request.inputs, maySweep, gate.budgets, request.pool);
   std::vector<std::pair<Cell, Outcome>> outcomes;
@@ -97,16 +96,29 @@ Gate writeBudgets(const Arguments &arguments, const Plan &plan, const Request &r
   if (std::ranges::all_of(cells, [](const SurveyedCell &each) { return each.outcome.status == Status::Unsupported; }))
     throw UserError("every selected cell is unsupported, so there is nothing to draft budgets from");
 
-  const Revision revision =
-      reviseBudgets(gate, cells, {.loosens = arguments.isOn("loosen"), .tightens = arguments.isOn("tighten")});
+  return reviseBudgets(gate, cells, {.loosens = arguments.isOn("loosen"), .tightens = arguments.isOn("tighten")});
+}
+
+/// Returns the gate of the new file.
+Gate writeBudgets(const Arguments &arguments, const Plan &plan, const Request &request, const Gate &gate) {
   GateTerms terms = gate.terms;
-  terms.budgetsText = revision.text;
+  std::vector<std::string> notes;
+  Revision revision;
+  do {
+    revision = revisionOf(arguments, plan, request, Gate(terms));
+    terms.budgetsText = revision.text;
+    for (const std::string &note : revision.notes)
+      if (!contains(notes, note))
+        notes.push_back(note);
+  } while (revision.needsAnotherLook);
   Gate revised(terms);
-  writeText(terms.budgetsPath, revision.text);
-  for (const std::string &note : revision.notes)
+  writeText(terms.budgetsPath, terms.budgetsText);
+  for (const std::string &note : notes)
     std::cerr << note << '\n';
-  const bool isSame = revision.text == gate.terms.budgetsText;
+  const bool isSame = terms.budgetsText == gate.terms.budgetsText;
   std::cerr << (isSame ? "Nothing was changed in " : "Wrote ") << terms.budgetsPath << ".\n";
+  if (!isSame && arguments.isOn("tighten") && !request.inputs.ranges.empty())
+    std::cerr << "Only the inputs of --range were tried, so a tightened limit may not hold for others.\n";
   return revised;
 }
 

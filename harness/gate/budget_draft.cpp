@@ -98,20 +98,8 @@ Box hullOf(const Signature &signature, const Sightings &sightings) {
 }
 
 NewEntry entryFor(const char *section, const Cell &cell) {
-  const std::string name = tomlString(cell.opLabel());
-  // Only in a list is it sure to be read as one name.
-  const bool hasSeparator = name.find_first_of(", ") != std::string::npos;
-  NewEntry entry{section, {{"op", hasSeparator ? "[" + name + "]" : name}, {"type", tomlString(cell.type())}}};
-  if (cell.meaning.to != nullptr)
-    entry.fields.emplace_back("to", tomlString(cell.name().to));
-  if (const Op *op = opNamed(cell.meaning.op); op != nullptr && op->takesRoundingMode && !cell.meaning.rounding)
-    entry.fields.emplace_back("rounding", tomlString(defaultRoundingName));
-  // So that it is more specific than the entry for the same code in its own mode.
-  else if (cell.meaning.rounding && (op == nullptr || !op->takesRoundingMode))
-    entry.fields.emplace_back("rounding", tomlString(cell.name().rounding));
-  entry.fields.insert(
-      entry.fields.end(),
-      {{"lowering", tomlString(cell.code.lowering)}, {"device", tomlString(cell.device.name)}, {"drafted", "true"}});
+  NewEntry entry{section, draftedNames(cell)};
+  entry.fields.emplace_back("drafted", "true");
   return entry;
 }
 
@@ -146,6 +134,23 @@ void addScope(const SurveyedCell &surveyed, Region region, const std::vector<Box
 }
 
 } // namespace
+
+NewEntry::Fields draftedNames(const Cell &cell) {
+  const std::string name = tomlString(cell.opLabel());
+  // Only in a list is it sure to be read as one name.
+  const bool hasSeparator = name.find_first_of(", ") != std::string::npos;
+  NewEntry::Fields names{{"op", hasSeparator ? "[" + name + "]" : name}, {"type", tomlString(cell.type())}};
+  if (cell.meaning.to != nullptr)
+    names.emplace_back("to", tomlString(cell.name().to));
+  if (const Op *op = opNamed(cell.meaning.op); op != nullptr && op->takesRoundingMode && !cell.meaning.rounding)
+    names.emplace_back("rounding", tomlString(defaultRoundingName));
+  // So that it is more specific than the entry for the same code in its own mode.
+  else if (cell.meaning.rounding && (op == nullptr || !op->takesRoundingMode))
+    names.emplace_back("rounding", tomlString(cell.name().rounding));
+  names.emplace_back("lowering", tomlString(cell.code.lowering));
+  names.emplace_back("device", tomlString(cell.device.name));
+  return names;
+}
 
 Extent withMargin(const Extent &errors, bool isComplete) {
   Extent limits = errors;

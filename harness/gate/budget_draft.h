@@ -6,6 +6,9 @@
 
 namespace ulpscope {
 
+/// The keys by which a drafted entry names its cell.
+NewEntry::Fields draftedNames(const Cell &cell);
+
 /// Limits that these errors keep: rounded up, and with a margin unless the survey was complete.
 Extent withMargin(const Extent &errors, bool isComplete);
 /// A limit, rounded up to three digits.

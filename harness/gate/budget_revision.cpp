@@ -47,30 +47,33 @@ public:
   Revision revise(const std::vector<SurveyedCell> &cells) {
     for (const SurveyedCell &surveyed : cells)
       reviseCell(surveyed);
+    std::set<const BudgetEntry *> raised;
     for (const auto &[target, raise] : raises) {
       const auto &[entry, key] = target;
       editor.set(*entry, key, raise.second);
-      if (!entry->rule.isDrafted) {
-        // A limit that no person chose must excuse no regression, but the entry keeps its rank.
-        marks.insert({entry, "drafted"});
-        marks.insert({entry, "overrides"});
+      // A limit that no person chose must excuse no regression, but the entry keeps its rank.
+      if (!entry->rule.isDrafted && raised.insert(entry).second) {
+        mark(*entry, "drafted");
+        mark(*entry, "overrides");
       }
-      notes.push_back(fmt::format("{}: {} was loosened to {}.", entry->place, key, raise.second));
+      notes.push_back(fmt::format("{}: {} was loosened from {} to {}.", entry->place, key, editor.valueOf(*entry, key),
+                                  raise.second));
     }
-    for (const auto &[entry, key] : marks)
-      mark(*entry, key);
     for (const auto &[entry, needed] : needs)
       if (!unsettled.contains(entry))
         offerToTighten(*entry, needed);
     if (added != 0)
       notes.push_back("Drafted entries for " + counted(added, "cell") + ".");
-    return {editor.text(), notes};
+    return {editor.text(), notes, hasCopied};
   }
 
 private:
-  void addAll(const std::vector<NewEntry> &entries) {
-    for (const NewEntry &entry : entries)
+  void addAll(std::vector<NewEntry> entries, bool overrides = false) {
+    for (NewEntry &entry : entries) {
+      if (overrides)
+        entry.fields.emplace_back("overrides", "true");
       editor.add(entry);
+    }
   }
 
   void mark(const BudgetEntry &entry, const std::string &key) {
@@ -111,7 +114,7 @@ private:
   }
 
   void reviseEntries(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
-    bool breaksSharedEntry = false;
+    std::map<const BudgetEntry *, std::vector<Limit>> brokenShared;
     for (const auto &[place, found] : surveyed.survey.budgets) {
       const BudgetEntry &entry = *entries.at(place);
       // With a tolerance, an input may pass beyond every other limit, so those say nothing of what is needed.
@@ -121,18 +124,21 @@ private:
       }
       const Extent needed = withMargin(found, surveyed.isComplete);
       needs[&entry].merge(needed);
-      for (const Limit &limit : limitsOf(entry.rule, found, needed)) {
+      const std::vector<Limit> limits = limitsOf(entry.rule, found, needed);
+      for (const Limit &limit : limits) {
         if (!isBroken(limit))
           continue;
         unsettled.insert(&entry);
-        breaksSharedEntry |= !entry.namesAlone(surveyed.cell.name());
+        if (!entry.namesAlone(surveyed.cell.name()))
+          brokenShared[&entry] = limits;
         loosen(entry, limit, surveyed.cell);
       }
     }
-    const bool redrafts = options.loosens && breaksSharedEntry && setApart(surveyed, entries);
+    const bool redrafts = options.loosens && setApart(surveyed, entries, brokenShared);
     const std::vector<NewEntry> mismatches = draftKnownMismatches(surveyed, !redrafts);
+    const auto isWritten = [](const BudgetEntry *entry) { return entry->rule.isWrittenBudget(); };
     if (options.loosens)
-      addAll(mismatches);
+      addAll(mismatches, std::ranges::any_of(entries, isWritten));
     if (!mismatches.empty())
       notes.push_back(fmt::format("{} has mismatches that its budgets do not allow; {}.", surveyed.cell.label(),
                                   options.loosens ? "they are now listed as known" : "--loosen lists them as known"));
@@ -141,26 +147,43 @@ private:
         offerToNarrow(*entry, surveyed);
   }
 
-  /// Lets the cell's own entries override a shared one, whose other cells keep their limit. True if it drafted them.
-  bool setApart(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
-    bool hasOwnBase = false;
-    for (const BudgetEntry *entry : entries) {
-      if (entry->rule.kind != Rule::Kind::Budget || !entry->namesAlone(surveyed.cell.name()))
-        continue;
-      hasOwnBase |= !entry->where && !entry->rule.region;
-      if (entry->rule.isDrafted && !entry->rule.overrides) {
-        marks.insert({entry, "overrides"});
-        notes.push_back(fmt::format("{}: the entry now overrides less specific ones.", entry->place));
-      }
+  /// Gives the cell entries of its own, so that the other cells of a shared entry keep their limit. True if it drafted
+  /// the whole cell.
+  bool setApart(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries,
+                const std::map<const BudgetEntry *, std::vector<Limit>> &brokenShared) {
+    const auto coversAll = [](const BudgetEntry *entry) { return !entry->where && !entry->rule.region; };
+    const auto isOwnBase = [&](const BudgetEntry *entry) {
+      return entry->rule.kind == Rule::Kind::Budget && entry->namesAlone(surveyed.cell.name()) && coversAll(entry);
+    };
+    bool redrafts = false;
+    for (const auto &[shared, limits] : brokenShared) {
+      if (shared->selectors.size() >= draftedNames(surveyed.cell).size())
+        notes.push_back(fmt::format("{}: no entry for {} can be more specific than this one; take the cell out of it.",
+                                    shared->place, surveyed.cell.label()));
+      else if (coversAll(shared) && std::ranges::none_of(entries, isOwnBase))
+        redrafts = true;
+      else
+        addCopy(*shared, limits, surveyed.cell);
     }
-    if (hasOwnBase)
-      return false;
-    for (NewEntry &entry : draftBudgets(surveyed)) {
-      entry.fields.emplace_back("overrides", "true");
-      editor.add(entry);
+    if (redrafts) {
+      addAll(draftBudgets(surveyed), true);
+      ++added;
     }
-    ++added;
-    return true;
+    return redrafts;
+  }
+
+  /// The entry for one cell alone, with its broken limits raised.
+  void addCopy(const BudgetEntry &shared, const std::vector<Limit> &limits, const Cell &cell) {
+    NewEntry copy{"budget", draftedNames(cell)};
+    copy.fields.emplace_back("drafted", "true");
+    for (const char *key : {"region", "range", "where", "allow"})
+      if (editor.has(shared, key))
+        copy.fields.emplace_back(key, editor.valueOf(shared, key));
+    for (const Limit &limit : limits)
+      copy.fields.emplace_back(limit.key, isBroken(limit) ? limit.neededText : editor.valueOf(shared, limit.key));
+    addAll({copy}, true);
+    notes.push_back(fmt::format("{}: {} now has a looser copy of this entry.", shared.place, cell.label()));
+    hasCopied = true;
   }
 
   void loosen(const BudgetEntry &entry, const Limit &limit, const Cell &cell) {
@@ -205,12 +228,18 @@ private:
         if (entry.rule.allowed[kind] && entry.rule.region.value_or(region) == region)
           std::ranges::copy(boxes, std::back_inserter(occupied));
     std::vector<Box> boxes = entry.ruleFor(surveyed.cell).where;
-    const size_t dropped = std::erase_if(boxes, [&](const Box &box) {
-      return std::ranges::none_of(occupied,
-                                  [&](const Box &other) { return overlap(surveyed.cell.signature, box, other); });
-    });
+    const Signature &signature = surveyed.cell.signature;
+    const Grid grid(signature);
+    std::vector<Box> tried;
+    for (const auto &[place, bin] : surveyed.survey.bins)
+      tried.push_back(boxOfBin(signature, grid, indexOfPlace(place)));
+    const auto meets = [&](const Box &box, const std::vector<Box> &others) {
+      return std::ranges::any_of(others, [&](const Box &other) { return overlap(signature, box, other); });
+    };
+    const size_t dropped =
+        std::erase_if(boxes, [&](const Box &box) { return meets(box, tried) && !meets(box, occupied); });
     if (dropped != 0)
-      offer(entry, "where", whereText(surveyed.cell.signature, boxes), counted(boxes.size(), "range"));
+      offer(entry, "where", whereText(signature, boxes), counted(boxes.size(), "range"));
   }
 
   using Raise = std::pair<double, std::string>;
@@ -224,10 +253,10 @@ private:
   std::set<const BudgetEntry *> unsettled;
   /// By entry and key. An entry that names no device may be broken on several.
   std::map<std::pair<const BudgetEntry *, std::string>, Raise> raises;
-  /// The keys to set to true.
-  std::set<std::pair<const BudgetEntry *, std::string>> marks;
+
   std::vector<std::string> notes;
   size_t added = 0;
+  bool hasCopied = false;
 };
 
 } // namespace

@@ -17,6 +17,8 @@ struct Revision {
   std::string text;
   /// What was changed, and what could be.
   std::vector<std::string> notes;
+  /// A new entry may apply to inputs that the survey held to another, so the new file must be surveyed too.
+  bool needsAnotherLook = false;
 };
 
 /// Cells that the gate's budgets do not mention get drafted entries. All else changes in place, if it is asked for.

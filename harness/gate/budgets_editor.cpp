@@ -29,6 +29,14 @@ size_t BudgetsEditor::offsetOf(toml::source_position position) const {
   return offset;
 }
 
+std::string BudgetsEditor::valueOf(const BudgetEntry &entry, const std::string &key) const {
+  const toml::source_region &region = find(entry, key)->source();
+  std::string value = original.substr(offsetOf(region.begin), offsetOf(region.end) - offsetOf(region.begin));
+  // `text` gives each new line the file's own ending.
+  std::erase(value, '\r');
+  return value;
+}
+
 void BudgetsEditor::set(const BudgetEntry &entry, const std::string &key, const std::string &value) {
   const toml::source_region &region = find(entry, key)->source();
   edits.push_back({offsetOf(region.begin), offsetOf(region.end), value});

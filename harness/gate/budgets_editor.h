@@ -9,7 +9,8 @@ namespace ulpscope {
 struct NewEntry {
   std::string section;
   /// Keys, and their values in TOML.
-  std::vector<std::pair<std::string, std::string>> fields;
+  using Fields = std::vector<std::pair<std::string, std::string>>;
+  Fields fields;
 };
 
 class BudgetsEditor {
@@ -18,6 +19,8 @@ public:
   BudgetsEditor(const std::string &path, const std::string &text);
 
   bool has(const BudgetEntry &entry, const std::string &key) const { return find(entry, key) != nullptr; }
+  /// As it is written. The entry has the key.
+  std::string valueOf(const BudgetEntry &entry, const std::string &key) const;
   /// The entry has the key, and it has not been set before. `value` is in TOML.
   void set(const BudgetEntry &entry, const std::string &key, const std::string &value);
   /// Gives the entry a key that it lacks, beside `neighbour`, which it has.

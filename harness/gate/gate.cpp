@@ -112,8 +112,8 @@ private:
     const std::vector<const BudgetEntry *> entries = gate.budgets.entriesFor(cell);
     int overriding = 0;
     for (const BudgetEntry *entry : entries)
-      if (entry->rule.isDrafted && entry->rule.overrides)
-        overriding = std::max(overriding, entry->rule.specificity);
+      if (const Rule &rule = entry->rule; rule.isDrafted && rule.overrides)
+        overriding = std::max(overriding, rule.kind == Rule::Kind::KnownMismatch ? INT_MAX : rule.specificity);
     std::vector<std::string> places;
     for (const BudgetEntry *entry : entries)
       if (entry->rule.isWrittenBudget() && entry->rule.specificity < overriding)

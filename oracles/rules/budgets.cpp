@@ -26,7 +26,7 @@ const std::vector<Section> &sections() {
        Rule::Kind::Budget,
        {"region", "range", "where", "max_ulp", "max_steps", "max_abs", "max_scaled", "family", "atol", "rtol", "allow",
         "drafted", "overrides"}},
-      {"known_mismatch", Rule::Kind::KnownMismatch, {"region", "range", "where", "kind", "drafted"}},
+      {"known_mismatch", Rule::Kind::KnownMismatch, {"region", "range", "where", "kind", "drafted", "overrides"}},
       {"known_failure", std::nullopt, {"drafted"}, true},
       {"exempt", Rule::Kind::Exemption, {"region", "range", "where", "family"}, true},
   };

@@ -61,7 +61,8 @@ struct Rule {
   bool isOfFlags = false;
   /// It records what a kernel did, and not what a person allows, so it excuses no regression.
   bool isDrafted = false;
-  /// Though drafted, it may take the place of a less specific budget that a person wrote.
+  /// Though drafted, it may take the place of a less specific budget that a person wrote, or excuse a mismatch under
+  /// one.
   bool overrides = false;
 
   /// It covers the inputs that are in one of `where` and in none of `except`.
@@ -89,6 +90,8 @@ struct Rule {
   Mismatches allowed;
   Conventions conventions;
 
+  /// It counts against what a person wrote.
+  bool hasAuthority() const { return !isDrafted || overrides; }
   bool isWrittenBudget() const { return kind == Kind::Budget && !isDrafted && !isOfFlags; }
   bool hasLimitBesideAtol() const {
     return maxUlp || maxSteps || maxAbsolute || maxScaled || rtol || isFaithful || inherited;

@@ -107,7 +107,7 @@ bool RuleJudge::allows(const Rule &rule, const Input &input, const Expected &exp
   const std::optional<size_t> kind = mismatchOf(format, got, expected.want);
   if (!kind || rule.kind != Rule::Kind::Budget)
     return false;
-  return rule.allowed[*kind] || selector.isKnownMismatch(*kind, input, expected);
+  return selector.allowsMismatch(rule, *kind, input, expected);
 }
 
 bool RuleJudge::keeps(const Rule &rule, const Block &block, const BlockBounds &bounds) const {

@@ -53,7 +53,7 @@ bool RuleSelector::select(const Input &input, const Expected &expected) {
     if (rule.kind == Rule::Kind::Exemption)
       return false;
     specificity = std::max(specificity, rule.specificity);
-    if (!rule.isDrafted || rule.overrides)
+    if (rule.hasAuthority())
       againstWritten = std::max(againstWritten, rule.specificity);
   }
   std::erase_if(selected, [&](size_t place) {
@@ -64,11 +64,15 @@ bool RuleSelector::select(const Input &input, const Expected &expected) {
   return true;
 }
 
-bool RuleSelector::isKnownMismatch(size_t kind, const Input &input, const Expected &expected) const {
+bool RuleSelector::allowsMismatch(const Rule &budget, size_t kind, const Input &input, const Expected &expected) const {
+  if (budget.allowed[kind])
+    return true;
   std::vector<size_t> places;
   knownMismatches.find(input, places);
-  return std::ranges::any_of(
-      places, [&](size_t place) { return rules[place].allowed[kind] && covers(rules[place], input, expected); });
+  return std::ranges::any_of(places, [&](size_t place) {
+    const Rule &known = rules[place];
+    return known.allowed[kind] && (budget.isDrafted || known.hasAuthority()) && covers(known, input, expected);
+  });
 }
 
 bool RuleSelector::isUniform(Bits first, size_t count) const {

@@ -17,7 +17,8 @@ public:
   bool select(const Input &input, const Expected &expected);
   /// The places of contracts' rules, and of the most specific budgets.
   const std::vector<size_t> &applying() const { return selected; }
-  bool isKnownMismatch(size_t kind, const Input &input, const Expected &expected) const;
+  /// By the budget's own `allow`, or as a known mismatch.
+  bool allowsMismatch(const Rule &budget, size_t kind, const Input &input, const Expected &expected) const;
   /// Whether the same rules are sure to cover all of these consecutive inputs.
   bool isUniform(Bits first, size_t count) const;
 

@@ -55,9 +55,10 @@ Sightings Surveyor::sightingAt(size_t kind, const Input &input, const Expected &
   for (size_t i = 0; i < signature.arity(); ++i)
     sighting.lowest[i] = signature.operands[i]->rank(input[i]);
   sighting.highest = sighting.lowest;
-  const auto refuses = [&](size_t place) { return !selector.rule(place).allowed[kind]; };
-  sighting.anyRefused =
-      std::ranges::any_of(selector.applying(), refuses) && !selector.isKnownMismatch(kind, input, expected);
+  const auto refuses = [&](size_t place) {
+    return !selector.allowsMismatch(selector.rule(place), kind, input, expected);
+  };
+  sighting.anyRefused = std::ranges::any_of(selector.applying(), refuses);
   return sighting;
 }
 

@@ -1,7 +1,7 @@
 // A failure leads with what matters, and no figure or word misleads.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { exits, json, kernel, ok, one, read, results, write } from "./support.mjs";
+import { exec, exits, json, kernel, ok, one, program, read, results, wordsOf, write } from "./support.mjs";
 
 test("a new NaN for negative bases is told in one sentence, with an everyday input", () => {
   const powf = "--op powf --type f32 --lowering expand --samples 2^16";
@@ -43,7 +43,7 @@ test("each kind of regression has its own count, place and input", () => {
   const verdict = exits(1, "gate", absf, kernel("wrong.mlir", body, "f16"), "--baseline good");
   assert.match(
     verdict,
-    /1 more input gives NaN where a number is right, all with x between -65504 and -32768\n +x = -32768/,
+    /1 more input gives NaN where a number is right, with x between -65504 and -32768\n +x = -32768/,
   );
   assert.match(
     verdict,
@@ -176,6 +176,55 @@ test("a draft voids a written limit only after --loosen, and the gate then says 
     ok(tanh, "--loosen --write-budgets both.toml");
     assert.match(ok(tanh, "--budgets both.toml"), /both.toml:\d+ gives way to an entry with `overrides = true`/);
   }
+});
+
+test("a drafted known mismatch excuses no written limit or flag", () => {
+  const asinh = "gate --op asinh --type f16 --lowering expand --db known.db";
+  ok(asinh, "--write-budgets known.toml");
+  assert.match(exits(1, asinh, "--budgets known.toml --max-ulp 1e30"), /give an infinity/);
+  write("known.toml", `${read("known.toml")}\n[[budget]]\nrange = "300:60000"\nmax_ulp = 2\n`);
+  assert.match(exits(1, asinh, "--budgets known.toml"), /7844 inputs break max_ulp = 2/);
+  assert.match(ok(asinh, "--write-budgets known.toml --loosen"), /gives way/);
+});
+
+test("--tighten keeps a known mismatch that lies outside --range", () => {
+  const tanh = "gate --op tanh --type f16 --lowering expand --db narrow.db --write-budgets narrow.toml";
+  const knownIn = (text) => text.slice(text.indexOf("[[known_mismatch]]"));
+  ok(tanh);
+  const known = knownIn(read("narrow.toml"));
+  assert.match(known, /zero_sign/);
+  ok(tanh, "--tighten --range 1:2");
+  assert.equal(knownIn(read("narrow.toml")), known);
+});
+
+test("merged shards tell the kinds of a breach as one gate does", () => {
+  const cbrt = "gate --op cbrt --type f32 --lowering polynomial --samples 2^12 --contract cuda";
+  const failuresOf = (json) => JSON.parse(json).gate.cells[0].failures;
+  for (const shard of [0, 1, 2]) exits(1, cbrt, `--shard ${shard}/3 --db part${shard}.db`);
+  const merged = exits(1, "merge part0.db part1.db part2.db --db parts.db --json -");
+  assert.deepEqual(failuresOf(merged), failuresOf(exits(1, cbrt, "--db whole.db --json -")));
+});
+
+test("a count of wrong results says when it leaves out the binades whose error grew", () => {
+  for (const lowering of ["libm", "expand"]) ok("run --op tanh --type f16 --db rest.db --lowering", lowering);
+  assert.match(exits(1, "compare 1 2 --against libm --db rest.db"), /outside those binades, 178 more inputs/);
+});
+
+test("--loosen passes the gate, whatever entries a team has written", () => {
+  const tanh = "gate --op tanh --type f16 --lowering expand --db mixed.db";
+  const names = ['op = "tanh"', 'type = "f16"', 'lowering = "expand"', 'device = "cpu"'];
+  const scopes = ["", 'range = "0.3:0.7"', 'range = "-1:0.5"', 'region = "normal"'];
+  let state = 1;
+  const random = (count) => (state = (state * 48271) % 2147483647) % count;
+  const entry = () =>
+    ["[[budget]]", ...names.filter(() => random(3)), scopes[random(4)], `max_ulp = ${4 ** random(5)}\n`].join("\n");
+  for (let file = 0; file < 20; ++file)
+    ok(tanh, "--loosen --write-budgets", write("mixed.toml", entry() + entry() + entry()));
+  const listed = `[[budget]]\nop = ["tanh", "exp"]\n${names.slice(1).join("\n")}\nmax_ulp = 1\n`;
+  assert.match(
+    exec(program, wordsOf([tanh, "--loosen --write-budgets", write("listed.toml", listed)])).stderr,
+    /take the cell out of it/,
+  );
 });
 
 test("a message says which file was left as it was", () => {
