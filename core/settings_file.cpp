@@ -46,6 +46,8 @@ toml::table parseSettings(const std::string &path, std::string_view text, int kn
     throw UserError("{}:{}: {}", path, error.source().begin.line, error.description());
   }
   const toml::node *format = table.get("format");
+  if (format != nullptr && !format->is_number())
+    throw UserError("{}: format is a number, with no quotes", placeOf(*format));
   if (format != nullptr && (format->value_or(0) < 1 || format->value_or(0) > knownFormat))
     throw UserError("{}: this ulpscope reads format {}; a later format needs a newer ulpscope", placeOf(*format),
                     knownFormat);

@@ -231,6 +231,7 @@ private:
     const Signature &signature = surveyed.cell.signature;
     const Grid grid(signature);
     std::vector<Box> tried;
+    tried.reserve(surveyed.survey.bins.size());
     for (const auto &[place, bin] : surveyed.survey.bins)
       tried.push_back(boxOfBin(signature, grid, indexOfPlace(place)));
     const auto meets = [&](const Box &box, const std::vector<Box> &others) {

@@ -2,6 +2,8 @@
 #include "core/text.h"
 #include "tests/fake_gate.h"
 
+#include <gmock/gmock.h>
+
 namespace ulpscope {
 namespace {
 
@@ -159,6 +161,11 @@ TEST(Draft, ALoosenedLimitStillOverridesALessSpecificOneWhereverThatStands) {
     EXPECT_EQ(alone(text, threeStepsOff()), Failed);
     EXPECT_EQ(alone(revised(text, threeStepsOff(), {.loosens = true}).text, threeStepsOff()), Passed);
   }
+}
+
+TEST(Draft, SaysWhatIsWrongWithAFormatInQuotes) {
+  EXPECT_THAT([] { revised("format = '1'", rightResult, {}); },
+              testing::ThrowsMessage<UserError>(testing::HasSubstr("with no quotes")));
 }
 
 TEST(Draft, TighteningDropsAMismatchThatWasMended) {
