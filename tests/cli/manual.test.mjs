@@ -34,7 +34,7 @@ for (const page of pages.filter((name) => name.startsWith("docs/walk-"))) {
       const done = exec("bash", ["-c", `(exit ${status}); ${command}`], { cwd, env });
       status = done.status;
       assert.ok(status < 2, `${command}\n${done.stderr}`);
-      assert.match(done.stdout, patternOf(shown), command);
+      assert.match(done.stdout, patternOf(shown), `${command}\n${done.stdout}${done.stderr}`);
     }
   });
 }

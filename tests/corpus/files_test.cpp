@@ -132,7 +132,9 @@ TEST(InputsFile, RefusesATableThatCouldBeMisread) {
 }
 
 std::shared_ptr<const InputList> listOf(const std::string &text, const char *type) {
-  return InputsFile({{"in", text}}).inputsFor("exp", {.operands = {&findLabelled(type)}});
+  // A list points into its file, so the result owns the file.
+  const auto file = std::make_shared<InputsFile>(std::vector<InputsFile::Part>{{"in", text}});
+  return {file, file->inputsFor("exp", {.operands = {&findLabelled(type)}}).get()};
 }
 
 TEST(InputsFile, KnowsDecimalsThatAreTooShortToNameTheirBits) {
