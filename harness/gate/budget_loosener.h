@@ -1,0 +1,44 @@
+// Finds the budgets that a cell breaks, and makes room for it if asked.
+#pragma once
+
+#include "harness/gate/budget_limits.h"
+#include "harness/gate/budgets_editor.h"
+#include "harness/gate/cell_survey.h"
+
+namespace ulpscope {
+
+class BudgetLoosener {
+public:
+  /// The limits of each entry of which a cell breaks one.
+  using Broken = std::map<const BudgetEntry *, std::vector<BudgetLimit>>;
+
+  /// Without `edits`, it only adds notes.
+  BudgetLoosener(BudgetsEditor &editor, std::vector<std::string> &notes, bool edits)
+      : editor(editor), notes(notes), edits(edits) {}
+
+  /// `entries` are those of the cell. True if it drafted the whole cell afresh.
+  bool admit(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries, const Broken &broken);
+  /// When every cell has been seen.
+  void finish();
+
+  bool hasCopied() const { return copied; }
+
+private:
+  /// A limit, and its text.
+  using Raise = std::pair<double, std::string>;
+
+  void raise(const BudgetEntry &entry, const BudgetLimit &limit, const Cell &cell);
+  bool setApart(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries, const Broken &broken);
+  void addCopy(const BudgetEntry &shared, const std::vector<BudgetLimit> &limits, const Cell &cell);
+  void addOverriding(std::vector<NewEntry> entries, bool overrides);
+  void mark(const BudgetEntry &entry, const std::string &key);
+
+  BudgetsEditor &editor;
+  std::vector<std::string> &notes;
+  bool edits;
+  /// By entry and key. An entry that names no device may be broken on several.
+  std::map<std::pair<const BudgetEntry *, std::string>, Raise> raises;
+  bool copied = false;
+};
+
+} // namespace ulpscope
