@@ -5,6 +5,8 @@
 #include "harness/gate/budgets_editor.h"
 #include "harness/gate/cell_survey.h"
 
+#include <set>
+
 namespace ulpscope {
 
 class BudgetLoosener {
@@ -30,14 +32,16 @@ private:
   void raise(const BudgetEntry &entry, const BudgetLimit &limit, const Cell &cell);
   bool setApart(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries, const Broken &broken);
   void addCopy(const BudgetEntry &shared, const std::vector<BudgetLimit> &limits, const Cell &cell);
-  void addOverriding(std::vector<NewEntry> entries, bool overrides);
-  void mark(const BudgetEntry &entry, const std::string &key);
+  void addOverriding(std::vector<NewEntry> entries, const std::set<std::string> &overridden);
+  void put(const BudgetEntry &entry, const std::string &key, const std::string &value);
 
   BudgetsEditor &editor;
   std::vector<std::string> &notes;
   bool edits;
   /// By entry and key. An entry that names no device may be broken on several.
   std::map<std::pair<const BudgetEntry *, std::string>, Raise> raises;
+  /// The written entries that are raised, each with the terms of those that it won over.
+  std::map<const BudgetEntry *, std::set<std::string>> demoted;
   bool copied = false;
 };
 

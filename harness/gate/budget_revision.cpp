@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "harness/gate/budget_draft.h"
 #include "harness/gate/budget_loosener.h"
+#include "harness/gate/budget_overrides.h"
 #include "harness/gate/budget_tightener.h"
 
 namespace ulpscope {
@@ -94,7 +95,9 @@ private:
 } // namespace
 
 Revision reviseBudgets(const Gate &gate, const std::vector<SurveyedCell> &cells, const RevisionOptions &options) {
-  return Reviser(gate, options).revise(cells);
+  Revision revision = Reviser(gate, options).revise(cells);
+  revision.text = withOverridesRenamed(gate.budgets, gate.terms.budgetsPath, revision.text);
+  return revision;
 }
 
 } // namespace ulpscope

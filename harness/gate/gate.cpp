@@ -110,14 +110,14 @@ private:
   /// The places of the budgets that a person wrote, and that give way to what `--loosen` wrote.
   std::vector<std::string> overriddenBudgets(const Cell &cell) const {
     const std::vector<const BudgetEntry *> entries = gate.budgets.entriesFor(cell);
-    int overriding = 0;
-    for (const BudgetEntry *entry : entries)
-      if (const Rule &rule = entry->rule; rule.isDrafted && rule.overrides)
-        overriding = std::max(overriding, rule.kind == Rule::Kind::KnownMismatch ? INT_MAX : rule.specificity);
     std::vector<std::string> places;
-    for (const BudgetEntry *entry : entries)
-      if (entry->rule.isWrittenBudget() && entry->rule.specificity < overriding)
-        places.push_back(entry->place);
+    for (const BudgetEntry *written : entries) {
+      const auto namesIt = [&](const BudgetEntry *other) {
+        return contains(other->rule.overrides, written->rule.terms);
+      };
+      if (std::ranges::any_of(entries, namesIt))
+        places.push_back(written->place);
+    }
     return places;
   }
 
@@ -134,7 +134,7 @@ private:
     if (comparison && !baselineMeasured(result.cell.name()))
       notes.emplace_back("the baseline has not measured it");
     for (const std::string &place : overriddenBudgets(result.cell))
-      notes.push_back(place + " gives way to an entry with `overrides = true`");
+      notes.push_back(place + " gives way to a drafted entry that names it in `overrides`");
     const auto addCount = [&](uint64_t count, const char *what) {
       if (count != 0)
         notes.push_back(fmt::format("{} inputs {}", count, what));

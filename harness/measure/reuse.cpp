@@ -13,11 +13,11 @@ ULPSCOPE_MESSAGE(Conventions, smallerGap, overflow, mayFlushOperand, mayFlushRes
                  zerosAlike)
 
 template <typename Archive> void save(Archive &archive, const Rule &rule) {
-  const auto &[kind, text, specificity, isOfFlags, isDrafted, overrides, where, except, unspecified, region, families,
-               maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, inherited, allowed,
+  const auto &[kind, text, specificity, isOfFlags, isDrafted, terms, overrides, where, except, unspecified, region,
+               families, maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, inherited, allowed,
                conventions] = rule;
   // The text names the formula. That of a budget also has its line, which may move.
-  archive(kind, inherited ? text : "", specificity, isOfFlags, isDrafted, overrides);
+  archive(kind, inherited ? text : "", specificity, isOfFlags, isDrafted, terms, overrides);
   archive(where, except, unspecified, region, families);
   archive(maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, allowed, conventions);
 }

@@ -111,13 +111,41 @@ void readScope(const std::string &key, const toml::node &node, BudgetEntry &entr
     std::ranges::transform(entry.selectors[key], entry.selectors[key].begin(), withoutDialect);
 }
 
+Names readOverrides(const toml::node &node) {
+  const toml::array *list = node.as_array();
+  if (list == nullptr || !std::ranges::all_of(*list, &toml::node::is_string) || contains(textsOf(node), ""))
+    throw UserError("overrides is a list of the budgets that give way; delete it, and --loosen writes it");
+  return textsOf(node);
+}
+
+std::string valueText(const toml::node &node) {
+  const toml::array *list = node.as_array();
+  if (list == nullptr)
+    return textsOf(node).front();
+  Names items;
+  for (const toml::node &item : *list)
+    items.push_back(valueText(item));
+  return "[" + joined(items, ", ") + "]";
+}
+
+/// "lowering = expand, max_ulp = 4". The keys come sorted, so their order in the file does not count.
+std::string termsOf(const toml::table &table) {
+  Names terms;
+  for (const auto &[key, node] : table)
+    if (!contains(Names{"reason", "drafted", "overrides"}, std::string(key.str())))
+      terms.push_back(fmt::format("{} = {}", key.str(), valueText(node)));
+  return joined(terms, ", ");
+}
+
 void readKey(const std::string &key, const toml::node &node, BudgetEntry &entry) {
   if (key == "reason") {
     entry.reason = trimmed(joined(textsOf(node), ", "));
-  } else if (key == "drafted" || key == "overrides") {
+  } else if (key == "drafted") {
     if (!node.is_boolean())
-      throw UserError("{} is true or false", key);
-    (key == "drafted" ? entry.rule.isDrafted : entry.rule.overrides) = node.value_or(false);
+      throw UserError("drafted is true or false");
+    entry.rule.isDrafted = node.value_or(false);
+  } else if (key == "overrides") {
+    entry.rule.overrides = readOverrides(node);
   } else if (key == "allow") {
     entry.rule.allowed = readKinds(node, specialKinds);
   } else if (key == "kind") {
@@ -148,6 +176,8 @@ BudgetEntry readEntry(const Section &section, const toml::table &table, size_t i
     throw UserError("{}: [[{}]] needs a reason", entry.place, section.name);
   entry.rule.kind = section.kind.value_or(Rule::Kind::Exemption);
   entry.rule.text += entry.place;
+  if (entry.rule.isWrittenBudget())
+    entry.rule.terms = termsOf(table);
   return entry;
 }
 

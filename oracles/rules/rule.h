@@ -6,6 +6,7 @@
 #include "oracles/reference/measure.h"
 #include "oracles/rules/inherited.h"
 
+#include <algorithm>
 #include <bitset>
 
 namespace ulpscope {
@@ -61,9 +62,10 @@ struct Rule {
   bool isOfFlags = false;
   /// It records what a kernel did, and not what a person allows, so it excuses no regression.
   bool isDrafted = false;
-  /// Though drafted, it may take the place of a less specific budget that a person wrote, or excuse a mismatch under
-  /// one.
-  bool overrides = false;
+  /// Of a budget that a person wrote: its scope and limits, by which `overrides` names it.
+  std::string terms;
+  /// The only written budgets whose place a drafted budget may take, or under which a drafted known mismatch excuses.
+  std::vector<std::string> overrides;
 
   /// It covers the inputs that are in one of `where` and in none of `except`.
   std::vector<Box> where{Box()};
@@ -90,8 +92,10 @@ struct Rule {
   Mismatches allowed;
   Conventions conventions;
 
-  /// It counts against what a person wrote.
-  bool hasAuthority() const { return !isDrafted || overrides; }
+  /// Whether it counts against that budget. A draft must not void a person's limit just by naming every key.
+  bool mayOverride(const Rule &budget) const {
+    return !isDrafted || budget.isDrafted || std::ranges::find(overrides, budget.terms) != overrides.end();
+  }
   bool isWrittenBudget() const { return kind == Kind::Budget && !isDrafted && !isOfFlags; }
   bool hasLimitBesideAtol() const {
     return maxUlp || maxSteps || maxAbsolute || maxScaled || rtol || isFaithful || inherited;

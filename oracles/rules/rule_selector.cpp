@@ -42,25 +42,22 @@ bool RuleSelector::covers(const Rule &rule, const Input &input, const Expected &
   return std::ranges::none_of(rule.except, holdsInput) && std::ranges::none_of(rule.unspecified, holdsInput);
 }
 
+bool RuleSelector::givesWay(const Rule &rule) const {
+  const auto wins = [&](size_t place) {
+    return rules[place].specificity > rule.specificity && rules[place].mayOverride(rule);
+  };
+  return rule.kind == Rule::Kind::Budget && !rule.isOfFlags && std::ranges::any_of(covering, wins);
+}
+
 bool RuleSelector::select(const Input &input, const Expected &expected) {
   bounds.find(input, selected);
   std::erase_if(selected, [&](size_t place) { return !covers(rules[place], input, expected); });
-  int specificity = 0;
-  // A draft names each key, and must not void a person's limit by that alone.
-  int againstWritten = 0;
-  for (const size_t place : selected) {
-    const Rule &rule = rules[place];
-    if (rule.kind == Rule::Kind::Exemption)
-      return false;
-    specificity = std::max(specificity, rule.specificity);
-    if (rule.hasAuthority())
-      againstWritten = std::max(againstWritten, rule.specificity);
+  if (std::ranges::any_of(selected, [&](size_t place) { return rules[place].kind == Rule::Kind::Exemption; }))
+    return false;
+  if (selected.size() > 1) {
+    covering = selected;
+    std::erase_if(selected, [&](size_t place) { return givesWay(rules[place]); });
   }
-  std::erase_if(selected, [&](size_t place) {
-    const Rule &rule = rules[place];
-    const int toBeat = rule.isDrafted ? specificity : againstWritten;
-    return rule.kind == Rule::Kind::Budget && !rule.isOfFlags && rule.specificity < toBeat;
-  });
   return true;
 }
 
@@ -71,7 +68,7 @@ bool RuleSelector::allowsMismatch(const Rule &budget, size_t kind, const Input &
   knownMismatches.find(input, places);
   return std::ranges::any_of(places, [&](size_t place) {
     const Rule &known = rules[place];
-    return known.allowed[kind] && (budget.isDrafted || known.hasAuthority()) && covers(known, input, expected);
+    return known.allowed[kind] && known.mayOverride(budget) && covers(known, input, expected);
   });
 }
 

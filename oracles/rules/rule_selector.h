@@ -25,6 +25,8 @@ public:
 private:
   /// For a rule whose `where` holds the input.
   bool covers(const Rule &rule, const Input &input, const Expected &expected) const;
+  /// To one of `covering`.
+  bool givesWay(const Rule &rule) const;
 
   const Signature &signature;
   std::vector<Rule> rules;
@@ -33,6 +35,7 @@ private:
   /// The sorted ends of every box's first range, as bits.
   std::vector<Bits> ends;
   bool hasFormula = false;
+  std::vector<size_t> covering;
   std::vector<size_t> selected;
 };
 

@@ -174,7 +174,7 @@ test("a draft voids a written limit only after --loosen, and the gate then says 
   for (const text of [written + drafted, drafted + written, written]) {
     assert.match(exits(1, tanh, "--budgets", write("both.toml", text)), /max_ulp = 0.6/);
     ok(tanh, "--loosen --write-budgets both.toml");
-    assert.match(ok(tanh, "--budgets both.toml"), /both.toml:\d+ gives way to an entry with `overrides = true`/);
+    assert.match(ok(tanh, "--budgets both.toml"), /both.toml:\d+ gives way to a drafted entry/);
   }
 });
 

@@ -137,11 +137,10 @@ TEST(Draft, ChangesALimitInPlace) {
            ", max_ulp = " + limit + "} ] # why\r\n";
   };
   EXPECT_EQ(revised(file("1"), threeStepsOff(), {}).text, file("1"));
-  EXPECT_EQ(revised(file("1"), threeStepsOff(), {.loosens = true}).text,
-            file("3.5", ", drafted = true, overrides = true"));
+  EXPECT_EQ(revised(file("1"), threeStepsOff(), {.loosens = true}).text, file("3.5", ", drafted = true"));
   const std::string table = "[[budget]]\nop = 'sqrt'\ntype = 'f16'\nlowering = 'llvm' # which\n";
   EXPECT_EQ(revised(table + "max_ulp = 1 # why", threeStepsOff(), {.loosens = true}).text,
-            table + "drafted = true\noverrides = true\nmax_ulp = 3.5 # why\n");
+            table + "drafted = true\nmax_ulp = 3.5 # why\n");
   EXPECT_EQ(revised(file("100"), threeStepsOff(), {.loosens = true}).text, file("100"));
   EXPECT_TRUE(mentions(revised(file("100"), threeStepsOff(), {}).notes.at(0), "--tighten makes it 3.5"));
   EXPECT_EQ(revised(file("100"), threeStepsOff(), {.tightens = true}).text, file("3.5"));
@@ -161,6 +160,39 @@ TEST(Draft, ALoosenedLimitStillOverridesALessSpecificOneWhereverThatStands) {
     EXPECT_EQ(alone(text, threeStepsOff()), Failed);
     EXPECT_EQ(alone(revised(text, threeStepsOff(), {.loosens = true}).text, threeStepsOff()), Passed);
   }
+}
+
+TEST(Draft, ALoosenedEntryOverridesNoLimitThatIsWrittenOrChangedLater) {
+  for (const std::string scope : {"", "range = '1:9'\n", "op = 'sqrt'\ntype = 'f16'\nlowering = 'llvm'\n"}) {
+    const std::string broken = "[[budget]]\n" + scope + "max_ulp = 1\n";
+    const std::string loosened = revised(broken, threeStepsOff(), {.loosens = true}).text;
+    EXPECT_EQ(alone(loosened, threeStepsOff()), Passed);
+    EXPECT_EQ(alone(loosened + "[[budget]]\n" + scope + "max_ulp = 2\n", threeStepsOff()), Failed) << loosened;
+    EXPECT_EQ(alone(loosened + "[[budget]]\nop = 'sqrt'\nmax_ulp = 1\n", threeStepsOff()), Failed) << loosened;
+  }
+}
+
+TEST(Draft, AListedMismatchIsNotExcusedUnderALaterLimit) {
+  const std::string loosened = revised("[[budget]]\nmax_ulp = 1\n", givesNaN(), {.loosens = true}).text;
+  EXPECT_EQ(alone(loosened, givesNaN()), Passed);
+  EXPECT_EQ(alone(loosened + "[[budget]]\nmax_ulp = 2\n", givesNaN()), Failed);
+  Gate withFlag = gateWith(loosened);
+  withFlag.terms.limits.maxUlp = 1;
+  const FakeRun now = FakeCell("sqrt").measure(withFlag, givesNaN());
+  EXPECT_FALSE(assess(withFlag, now.run, now.judgements, std::nullopt).passed());
+}
+
+TEST(Draft, AnOverrideFollowsTheBudgetThatIsTightened) {
+  const std::string loosened = revised("[[budget]]\nmax_ulp = 100\n", givesNaN(), {.loosens = true}).text;
+  const std::string tightened = revised(loosened, givesNaN(), {.tightens = true}).text;
+  EXPECT_FALSE(mentions(tightened, "100")) << tightened;
+  EXPECT_EQ(alone(tightened, givesNaN()), Passed);
+}
+
+TEST(Draft, RefusesAnOverrideThatNamesNothing) {
+  for (const std::string value : {"true", "[true]", "['']"})
+    EXPECT_THAT([&] { gateWith("[[budget]]\nmax_ulp = 1\ndrafted = true\noverrides = " + value); },
+                testing::ThrowsMessage<UserError>(testing::HasSubstr("overrides is a list")));
 }
 
 TEST(Draft, SaysWhatIsWrongWithAFormatInQuotes) {
