@@ -18,6 +18,17 @@ def test_a_correctly_rounded_function_has_half_an_ulp():
     assert os.listdir() == []
 
 
+def test_warnings_and_the_notes_of_a_pass_reach_the_caller(capsys, tmp_path):
+    ulpscope.assert_accurate(np.sqrt, op="sqrt", samples=100, max_ulp=1)
+    assert capsys.readouterr().err == ""
+    budgets = tmp_path / "budgets.toml"
+    budgets.write_text('[[budget]]\nrange = "1:2"\nmax_ulp = 1\n')
+    ulpscope.assert_accurate(np.sqrt, op="sqrt", type="f16", samples=100, budgets=budgets)
+    errors = capsys.readouterr().err
+    assert "--samples has no effect" in errors
+    assert f"sqrt f16: {2**16 - 1025} inputs under no rule" in errors
+
+
 def test_operands_arrive_in_their_types_and_order():
     result = ulpscope.measure(np.copysign, op="copysign", type="f16", inputs=(np.array([1.5, -2]), [-1.0, 3.0]))
     assert (result.inputs, result.wrong) == (2, 0)

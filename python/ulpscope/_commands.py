@@ -13,7 +13,7 @@ import numpy as np
 from ._arrays import Array, Function, narrow_type_of, savable
 from ._cards import card_named
 from ._functions import Functions, keyed
-from ._program import UlpscopeError, flags_of
+from ._program import UlpscopeError, flags_of, warn
 from ._record import Record
 from ._serving import run_with
 
@@ -140,6 +140,8 @@ def assert_accurate(function: Function | Mapping[str, Any], *, tensors: bool | N
     gate = _report("gate", function, tensors, keywords).gate
     lines = list(gate.faults)
     for cell in gate.cells:
+        if cell.note:
+            warn(f"{_label_of(cell)}: {cell.note}")
         for failure in cell.failures if cell.state == "failed" else []:
             lines.append(f"{_label_of(cell)}: {failure.what}")
             if "description" in failure:

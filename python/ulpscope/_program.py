@@ -3,9 +3,12 @@
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+_WARNING_PREFIX = "ulpscope: "
 
 
 class UlpscopeError(Exception):
@@ -48,10 +51,18 @@ def flags_of(keywords: Mapping[str, Any]) -> list[str]:
     return flags
 
 
+def warn(message: str) -> None:
+    """Not through `warnings`, whose filters would show it only once, or make it an error."""
+    print(_WARNING_PREFIX + message, file=sys.stderr)
+
+
 def check_status(status: int, errors: str) -> None:
-    """1 is a failed gate or a finding, which the output describes."""
+    """Passes the program's warnings on. 1 is a failed gate or a finding, which the output describes."""
     if status not in (0, 1):
         raise UlpscopeError(errors.strip() or f"ulpscope ended with status {status}")
+    for line in errors.splitlines():
+        if line.startswith(_WARNING_PREFIX):
+            warn(line.removeprefix(_WARNING_PREFIX))
 
 
 def output_of(arguments: list[str]) -> str:
