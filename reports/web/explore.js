@@ -118,13 +118,18 @@ function runSection(whenEnded) {
   let isSending = false;
   /** @param {RunState} state */
   const show = (state) => {
+    const hadFocusedResume = unfinished.contains(document.activeElement);
     update(output, runStateText(state, trouble));
     update(
       unfinished,
       unfinishedRuns(state, (id) => send("resume", { run: id })),
     );
+    const focused = document.activeElement;
     run.disabled = state.running;
     stop.hidden = !state.running;
+    // A button that is disabled or hidden would drop the focus.
+    if (state.running && (focused === run || hadFocusedResume)) stop.focus();
+    if (!state.running && focused === stop) run.focus();
     const stored = `${state.finished} ${state.unfinished.length}`;
     if (stored !== known) whenEnded();
     known = stored;

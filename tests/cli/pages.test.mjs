@@ -232,13 +232,17 @@ test("a run from the page shows its progress, stops, resumes and joins the picke
       range: "0:inf",
     }))
       await form.locator(`input[name=${name}]`).fill(value);
-    await form.getByRole("button", { name: "Run" }).click();
+    const focused = () => page.locator(":focus").innerText();
+    await form.getByRole("button", { name: "Run" }).press("Enter");
     await form.getByText(/ [12] of 3 cells/).waitFor({ timeout: 120000 });
-    await form.getByRole("button", { name: "Stop" }).click();
+    assert.equal(await focused(), "Stop");
+    await page.keyboard.press("Enter");
     await form.getByText("Stopped after").waitFor();
+    assert.equal(await focused(), "Run");
     assert.equal(sql("ulpscope.db", "SELECT complete FROM runs WHERE id = 3"), "0");
     await form.getByRole("button", { name: "Resume" }).click();
     await form.getByRole("button", { name: "Resume" }).waitFor({ state: "hidden" });
+    assert.match(await focused(), /Stop|Run/);
     await form.getByRole("button", { name: "Stop" }).waitFor({ state: "hidden", timeout: 120000 });
     assert.equal(sql("ulpscope.db", "SELECT id, complete FROM runs WHERE id >= 3"), "3|1");
     await page.locator("select[name=new] option", { hasText: "run 3" }).waitFor({ state: "attached" });
