@@ -20,9 +20,12 @@ void onIllegalInstruction(int /*signal*/, siginfo_t *facts, void * /*context*/) 
   LLVMDisasmContextRef disassembler =
       LLVMCreateDisasmCPUFeatures(llvm::sys::getProcessTriple().c_str(), "", "", nullptr, 0, nullptr, nullptr);
   std::array<char, 128> text{};
-  if (disassembler != nullptr && LLVMDisasmInstruction(disassembler, static_cast<uint8_t *>(facts->si_addr),
-                                                       longestInstruction, 0, text.data(), text.size()) != 0)
-    std::fprintf(stderr, "this CPU cannot run the instruction `%s`\n", joined(words(text.data()), " ").c_str());
+  if (disassembler == nullptr || LLVMDisasmInstruction(disassembler, static_cast<uint8_t *>(facts->si_addr),
+                                                       longestInstruction, 0, text.data(), text.size()) == 0)
+    return;
+  const std::string instruction = joined(words(text.data()), " ");
+  const char *cause = instruction == "ud2" ? "the code traps at" : "this CPU cannot run";
+  std::fprintf(stderr, "%s the instruction `%s`\n", cause, instruction.c_str());
 }
 
 } // namespace

@@ -168,7 +168,7 @@ test("a crash or a hang fails its cell alone, and a changed mode reaches no othe
 });
 
 test("an instruction that cannot run is named", onX86, () => {
-  assert.match(one("eval exp 1 --symbol illegal --library", mine).reason, /cannot run the instruction `ud2`/);
+  assert.match(one("eval exp 1 --symbol illegal --library", mine).reason, /the code traps at the instruction `ud2`/);
 });
 
 test("a program that exits, stalls, or answers short or long fails, with its standard error", () => {
