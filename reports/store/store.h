@@ -23,6 +23,7 @@ struct HistoryPoint {
   std::optional<double> normalUlp;
   uint64_t wrong = 0;
   std::string digest;
+  bool isExhaustive = false;
 
   bool operator==(const HistoryPoint &) const = default;
 };

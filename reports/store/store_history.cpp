@@ -64,9 +64,10 @@ std::vector<std::vector<HistoryPoint>> Store::history(const Run &run) {
         places[row.getColumn(0).getInt64()] = found->second;
     }
     std::vector<int64_t> latest(series.size());
-    SQLite::Statement point(*database, "SELECT status, max_ulp, (SELECT total(value) FROM json_each(summary, "
-                                       "'$.special')), summary->>'input_set', summary->>'$.normal.max_ulp', "
-                                       "summary->>'wrong', summary->>'digest' FROM measurements WHERE id = ?");
+    SQLite::Statement point(
+        *database, "SELECT status, max_ulp, (SELECT total(value) FROM json_each(summary, "
+                   "'$.special')), summary->>'input_set', summary->>'$.normal.max_ulp', "
+                   "summary->>'wrong', summary->>'digest', summary->>'coverage' FROM measurements WHERE id = ?");
     SQLite::Statement row = prepared(*database,
                                      "SELECT run, cell, measurement FROM results WHERE run <= ?1 AND run IN (SELECT id "
                                      "FROM runs WHERE shards = 1 OR id = ?1) ORDER BY run",
@@ -82,15 +83,19 @@ std::vector<std::vector<HistoryPoint>> Store::history(const Run &run) {
       const auto figure = [&](int column) {
         return point.isColumnNull(column) ? std::nullopt : std::optional(point.getColumn(column).getDouble());
       };
+      const Coverage coverage{.kind = point.isColumnNull(7) ? InputKind::Sampled
+                                                            : parseInputKind(point.getColumn(7).getString()),
+                              .inputSet = point.getColumn(3).getString()};
       std::vector<HistoryPoint> &points = series[found->second];
       HistoryPoint next{.run = points.empty() ? 0 : points.back().run,
                         .status = parseStatus(point.getColumn(0).getString()),
                         .maxUlp = figure(1),
                         .specials = static_cast<uint64_t>(point.getColumn(2).getDouble()),
-                        .sameInputs = point.getColumn(3).getString() == run.results[found->second].coverage.inputSet,
+                        .sameInputs = coverage.inputSet == run.results[found->second].coverage.inputSet,
                         .normalUlp = figure(4),
                         .wrong = static_cast<uint64_t>(point.getColumn(5).getInt64()),
-                        .digest = point.getColumn(6).getString()};
+                        .digest = point.getColumn(6).getString(),
+                        .isExhaustive = coverage.isExhaustive()};
       if (!points.empty() && next == points.back())
         continue;
       next.run = row.getColumn(0);

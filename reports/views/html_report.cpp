@@ -192,7 +192,7 @@ Json pageData(const Run &run, Store *store) {
     Json &history = page["cells"][place++]["history"] = Json::array();
     for (const HistoryPoint &point : std::span(points).last(std::min(points.size(), mostPoints)))
       history.push_back({point.run, figureJson(point), point.specials, point.sameInputs ? 1 : 0,
-                         point.normalUlp ? Json(*point.normalUlp) : Json(), point.wrong});
+                         point.normalUlp ? Json(*point.normalUlp) : Json(), point.wrong, point.isExhaustive});
   }
   return page;
 }

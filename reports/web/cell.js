@@ -227,9 +227,9 @@ function trustedSection(cell) {
 function historySection(cell) {
   if (!cell.history?.length) return null;
   const newest = 6;
-  const rows = cell.history.toReversed().map(([id, ulp, specials, same, normal, wrong]) => {
+  const rows = cell.history.toReversed().map(([id, ulp, specials, same, normal, wrong, exhaustive]) => {
     const run = page.runs.find((each) => each.id === id);
-    const shown = (/** @type {number | null} */ value) => (value === null ? "" : figure(value));
+    const shown = (/** @type {number | null} */ value) => (value === null ? "" : boundedFigure({ exhaustive }, value));
     const since = [run ? fullRunTitle(run) : "", run?.started.slice(0, 10)];
     if (typeof ulp === "string") return [...since, el("span", { className: ulp === "failed" ? "alarm" : "" }, ulp)];
     return [

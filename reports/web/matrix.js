@@ -4,7 +4,7 @@
 /** @param {Cell} cell */
 const specialCount = (cell) => Object.values(cell.special).reduce((sum, count) => sum + count, 0);
 
-/** A lower bound is marked, and rounded down. @param {Cell} cell @param {number} value */
+/** A lower bound is marked, and rounded down. @param {{ exhaustive?: boolean }} cell @param {number} value */
 function boundedFigure(cell, value, digits = 6) {
   if (cell.exhaustive) return figure(value, digits);
   if (value >= 10 ** digits && value < 1e7) return `≥ ${Math.floor(value)}`;

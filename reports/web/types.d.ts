@@ -72,8 +72,11 @@ type Cell = Outcome &
     /** Only where the first operand is complex. */
     cuts?: { imaginary: boolean; low: string; high: string }[];
     command: string;
-    /** Run, figure or status, special mismatches, whether the inputs were the same, normal figure, and wrong results. */
-    history?: [number, number | string | null, number, number, number | null, number][];
+    /**
+     * Run, figure or status, special mismatches, whether the inputs were the same, normal figure, wrong results, and
+     * whether every input was tried.
+     */
+    history?: [number, number | string | null, number, number, number | null, number, boolean][];
   };
 /** A bin that holds an input. */
 type Bin = { index: number; ulp: number | null; special: boolean; skipped: boolean };

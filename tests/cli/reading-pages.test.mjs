@@ -96,6 +96,17 @@ test("a cell gives a command for each kind of fault, and each shows its fault", 
     assert.equal(await page.evaluate('withDecimal("0x1.2p+0", "f8E4M3FN")'), "0x1.2p+0 (1.125)");
   }));
 
+test("a history marks the figures of sampled runs as lower bounds", async () => {
+  const tanh = "run --op tanh --type f16 --lowering expand --db bounds.db";
+  ok(tanh, "--inputs sampled --samples 99");
+  ok(tanh, "--html bounds.html");
+  await visit(fileUrl("bounds.html") + cellHash("tanh", "expand", "f16"), async (page) => {
+    const row = (hasText) => page.locator("section", { hasText: "History" }).locator("tr", { hasText }).innerText();
+    assert.match(await row("run 1"), /≥/);
+    assert.doesNotMatch(await row("run 2"), /≥/);
+  });
+});
+
 test("a run that failed has no count in a cell's history", async () => {
   const tanh = "run --op tanh --type f16 --lowering expand --db history.db";
   ok(tanh, "--mlir-opt", crashingMlirOpt());
