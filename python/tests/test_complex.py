@@ -73,6 +73,8 @@ def test_each_part_is_that_of_mpmath(name, type_name):
     answers = {}
     with m.workprec(10 * info.maxexp):
         for row in inputs_of(name, type_name):
+            if name == "atan2" and row[0] in (1j * row[1], -1j * row[1]):
+                continue  # A pole, where the definition divides by zero.
             exact = m.mpc(DEFINITIONS[name](*map(m.mpmathify, row)))
             # Below this, a part may be only what mpmath's roundings have left of a zero.
             is_sure = min(abs(exact.real), abs(exact.imag)) > m.ldexp(abs(exact), -7 * info.maxexp) or dtype.kind == "f"
