@@ -26,7 +26,9 @@ def test_warnings_and_the_notes_of_a_pass_reach_the_caller(capsys, tmp_path):
     ulpscope.assert_accurate(np.sqrt, op="sqrt", type="f16", samples=100, budgets=budgets)
     errors = capsys.readouterr().err
     assert "--samples has no effect" in errors
-    assert f"sqrt f16: {2**16 - 1025} inputs under no rule" in errors
+    assert f"passed sqrt f16: {2**16 - 1025} inputs under no rule" in errors
+    ulpscope.assert_accurate(np.sqrt, op="sqrt", type="f16", write_budgets=tmp_path / "drafted.toml")
+    assert "Wrote" in capsys.readouterr().err
 
 
 def test_operands_arrive_in_their_types_and_order():

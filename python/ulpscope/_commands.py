@@ -141,7 +141,7 @@ def assert_accurate(function: Function | Mapping[str, Any], *, tensors: bool | N
     lines = list(gate.faults)
     for cell in gate.cells:
         if cell.note:
-            warn(f"{_label_of(cell)}: {cell.note}")
+            warn(f"ulpscope: {cell.state.replace('_', ' ')} {_label_of(cell)}: {cell.note}")
         for failure in cell.failures if cell.state == "failed" else []:
             lines.append(f"{_label_of(cell)}: {failure.what}")
             if "description" in failure:

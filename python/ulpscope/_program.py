@@ -1,6 +1,7 @@
 """Finds and runs the program."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-_WARNING_PREFIX = "ulpscope: "
+_PROGRESS_LINE = re.compile(r" *\d+%  about ")
 
 
 class UlpscopeError(Exception):
@@ -53,7 +54,7 @@ def flags_of(keywords: Mapping[str, Any]) -> list[str]:
 
 def warn(message: str) -> None:
     """Not through `warnings`, whose filters would show it only once, or make it an error."""
-    print(_WARNING_PREFIX + message, file=sys.stderr)
+    print(message, file=sys.stderr)
 
 
 def check_status(status: int, errors: str) -> None:
@@ -61,8 +62,8 @@ def check_status(status: int, errors: str) -> None:
     if status not in (0, 1):
         raise UlpscopeError(errors.strip() or f"ulpscope ended with status {status}")
     for line in errors.splitlines():
-        if line.startswith(_WARNING_PREFIX):
-            warn(line.removeprefix(_WARNING_PREFIX))
+        if not _PROGRESS_LINE.match(line):
+            warn(line)
 
 
 def output_of(arguments: list[str]) -> str:
