@@ -68,6 +68,30 @@ std::vector<GateFailure> kindsOfBreach(const Result &result, const Rule &rule, c
   return kinds;
 }
 
+/// A draft has an entry for each level of error, but a mismatch is one fault whichever it breaks. Takes those out of
+/// `breaches`, if several entries have some.
+std::vector<GateFailure> takeMismatchesOfDrafts(const Result &result, const std::vector<Rule> &rules,
+                                                std::map<size_t, Breach> &breaches) {
+  std::vector<size_t> places;
+  for (const auto &[place, breach] : breaches)
+    if (rules.at(place).isDrafted && breach.specialCount() != 0)
+      places.push_back(place);
+  // Each breach of rows gets a shrunken example of its own.
+  if (places.size() < 2 || result.cell.signature.isOfRows())
+    return {};
+  Breach mismatches;
+  for (const size_t place : places) {
+    Breach &breach = breaches.at(place);
+    const uint64_t count = breach.specialCount();
+    mismatches.merge({.count = count, .worst = breach.worst, .special = breach.special, .oddness = breach.oddness});
+    breach = {.count = breach.count - count, .worst = breach.ofOthers, .ofOthers = breach.ofOthers};
+    if (!breach.worst.exists())
+      breaches.erase(place);
+  }
+  const Rule all{.text = fmt::format("{} drafted budgets, such as {}", places.size(), rules.at(places[0]).text)};
+  return failuresOfBreach(result, all, mismatches);
+}
+
 /// The new run's bins that a shift speaks of.
 std::vector<Bin> binsOf(const Shift &shift, const std::vector<Bin> &profile) {
   std::vector<Bin> bins;
@@ -115,8 +139,9 @@ std::vector<GateFailure> failuresOfBreach(const Result &result, const Rule &rule
 }
 
 std::vector<GateFailure> breachesOf(const Result &result, const Judgement &judgement, const std::vector<Rule> &rules) {
-  std::vector<GateFailure> failures;
-  for (const auto &[place, breach] : judgement.breaches)
+  std::map<size_t, Breach> breaches = judgement.breaches;
+  std::vector<GateFailure> failures = takeMismatchesOfDrafts(result, rules, breaches);
+  for (const auto &[place, breach] : breaches)
     std::ranges::copy(failuresOfBreach(result, rules.at(place), breach), std::back_inserter(failures));
   if (judgement.undecided.count != 0)
     failures.push_back(

@@ -65,7 +65,7 @@ ULPSCOPE_MESSAGE(Witness, input, got, want, other)
 ULPSCOPE_MESSAGE(Worst, ulp, at)
 ULPSCOPE_MESSAGE(Occurrences, count, example)
 
-ULPSCOPE_MESSAGE(Breach, count, worst, special, ofOthers)
+ULPSCOPE_MESSAGE(Breach, count, worst, special, ofOthers, oddness)
 ULPSCOPE_MESSAGE(Leeway, forErrors, forMismatches)
 ULPSCOPE_MESSAGE(Judgement, judged, uncovered, exempt, undecided, poison, breaches, leeway)
 

@@ -142,7 +142,7 @@ bool RowScorer::tryToScore(const Input &name, const RowErrors &errors) {
   for (const auto &[place, breach] : breaches) {
     const Witness witness = witnessOf(name, errors, breach.element);
     const std::optional<Special> mismatch = specialMismatch(*errors.format, witness.got, witness.want);
-    judged.breaches[place].add({breach.figure.high, witness}, mismatch, 1);
+    judged.breaches[place].add(signature, {breach.figure.high, witness}, mismatch, 1);
     standing = RuleStanding::Broken;
   }
   judged.count(selector, placeOfBin(index, Region::Normal), 1, isExempt ? RuleStanding::Exempt : standing);

@@ -1,14 +1,30 @@
 #include "oracles/rules/rule_judge.h"
 
 #include "oracles/rules/acceptance.h"
+#include "oracles/score/oddness.h"
+
+#include <utility>
 
 namespace ulpscope {
+namespace {
 
-void Breach::add(const Worst &error, std::optional<Special> mismatch, uint64_t weight) {
+void mergeSpecial(Breach &breach, size_t kind, const Occurrences &other, double oddness) {
+  Occurrences &own = breach.special.at(kind);
+  const bool isPlainer = std::tie(oddness, other.example) < std::tie(breach.oddness[kind], own.example);
+  if (other.count != 0 && (own.count == 0 || isPlainer)) {
+    own.example = other.example;
+    breach.oddness[kind] = oddness;
+  }
+  own.count += other.count;
+}
+
+} // namespace
+
+void Breach::add(const Signature &signature, const Worst &error, std::optional<Special> mismatch, uint64_t weight) {
   count += weight;
   worst.merge(error);
   if (mismatch)
-    special.at(static_cast<size_t>(*mismatch)).merge({weight, error.at});
+    mergeSpecial(*this, static_cast<size_t>(*mismatch), {weight, error.at}, oddnessOf(signature, error.at));
   else
     ofOthers.merge(error);
 }
@@ -17,7 +33,7 @@ void Breach::merge(const Breach &other) {
   count += other.count;
   worst.merge(other.worst);
   for (size_t kind = 0; kind < specialKinds; ++kind)
-    special[kind].merge(other.special[kind]);
+    mergeSpecial(*this, kind, other.special[kind], other.oddness[kind]);
   ofOthers.merge(other.ofOthers);
 }
 
@@ -86,6 +102,7 @@ void RuleJudge::judge(const Input &input, Expected &expected, Bits got, bool isR
 
 RuleJudge::Standing RuleJudge::applyRules(const Input &input, Expected &expected, Bits got, uint64_t weight) {
   Standing standing = Standing::Kept;
+  bool isCountedInDrafts = false;
   for (const size_t place : selector.applying()) {
     const Rule &rule = selector.rule(place);
     if (keepsRule(reference, rule, input, expected, got))
@@ -97,8 +114,11 @@ RuleJudge::Standing RuleJudge::applyRules(const Input &input, Expected &expected
     if (rule.kind == Rule::Kind::Budget)
       standing = Standing::Broken;
     const Verdict verdict = reference.judge(input, expected, got);
+    if (rule.isDrafted && verdict.special && std::exchange(isCountedInDrafts, true))
+      continue;
     const Witness witness = Witness::of(format, input, expected, got);
-    totals.breaches[place].add({verdict.special ? DBL_MAX : verdict.ulp.value_or(1), witness}, verdict.special, weight);
+    totals.breaches[place].add(reference.signature(), {verdict.special ? DBL_MAX : verdict.ulp.value_or(1), witness},
+                               verdict.special, weight);
   }
   return standing;
 }

@@ -16,9 +16,11 @@ struct Breach {
   /// Those of the inputs that have a special mismatch, by its kind, and the worst of the others.
   std::array<Occurrences, specialKinds> special{};
   Worst ofOthers;
+  /// The example of each kind is its least odd input.
+  std::array<double, specialKinds> oddness{};
 
   /// `weight` is 0 for a repeated input.
-  void add(const Worst &error, std::optional<Special> mismatch, uint64_t weight);
+  void add(const Signature &signature, const Worst &error, std::optional<Special> mismatch, uint64_t weight);
   void merge(const Breach &other);
   uint64_t specialCount() const;
   bool operator==(const Breach &) const = default;
@@ -46,7 +48,7 @@ struct Judgement {
   /// Those that are not exempt, and stayed undecided or make a step of the kernel poison.
   Occurrences undecided;
   Occurrences poison;
-  /// By the place of the rule.
+  /// By the place of the rule. A special mismatch counts under only one of the drafted budgets that it breaks.
   std::map<size_t, Breach> breaches;
   /// By `Bin::place`.
   std::map<uint64_t, Leeway> leeway;

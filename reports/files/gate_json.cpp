@@ -89,6 +89,7 @@ Json breachJson(size_t rule, const Breach &breach) {
   row.push_back(breach.ofOthers.ulp);
   row.push_back(bitsJson(breach.ofOthers.at));
   std::ranges::transform(breach.special, std::back_inserter(row), occurrencesJson);
+  row.push_back(breach.oddness);
   return row;
 }
 
@@ -98,6 +99,8 @@ Breach breachFromJson(const Json &row) {
   breach.ofOthers = hasKinds ? Worst{row.at(4), witnessFromBits(row.at(5))} : breach.worst;
   for (size_t kind = 0; hasKinds && kind < specialKinds; ++kind)
     breach.special[kind] = occurrencesFromJson(row.at(6 + kind));
+  if (hasKinds)
+    breach.oddness = row.at(6 + specialKinds);
   return breach;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "oracles/score/grid.h"
+#include "oracles/score/oddness.h"
 
 #include <fmt/format.h>
 
@@ -108,25 +109,6 @@ std::string whereText(const Shifts &shifts, const Signature &signature, bool isO
   const std::string region = areSubnormal ? ", only where an operand or the result is subnormal" : "";
   const char *lead = isOneInput ? ", with " : ", all with ";
   return (extents.empty() ? "" : lead + joined(extents, ", and ")) + region;
-}
-
-/// How many binades lie between it and 2, which shows more than 1 does. A zero, an infinity or a NaN is furthest.
-double oddnessOf(const Format &format, Bits bits) {
-  constexpr double ofSpecialValue = 2000;
-  if (!format.isFloat())
-    return std::bit_width(format.isNegative(bits) ? ~bits & format.mask() : bits);
-  if (!format.isFinite(bits) || format.isZero(bits))
-    return ofSpecialValue;
-  return std::abs(std::log2(std::abs(format.toDouble(bits))) - 1);
-}
-
-double oddnessOf(const Signature &signature, const Witness &witness) {
-  if (signature.isOfRows())
-    return static_cast<double>(RowName::of(witness.input).family);
-  double sum = 0;
-  for (size_t place = 0; place < signature.arity(); ++place)
-    sum += oddnessOf(*signature.operands[place], witness.input[place]);
-  return sum;
 }
 
 /// Where a count grew, no stored input is sure to be a new one, but any of its kind shows the fault.
