@@ -12,6 +12,8 @@ namespace {
 /// As multiples of the gate's own samples.
 constexpr uint64_t moreSamples = 8;
 constexpr uint64_t searchEffort = 2;
+/// With fewer samples, most bins of several operands are sparse, and what is found in one is allowed in all of them.
+constexpr uint64_t leastOfSeveralOperands = uint64_t{1} << 16;
 /// A space this small is tried whole, on any device.
 constexpr double smallSpace = 0x1p24;
 
@@ -47,6 +49,7 @@ std::vector<SurveyedCell> surveyCells(const Plan &plan, const InputRequest &requ
   std::vector<Cell> asPlanned;
   std::vector<Cell> swept;
   std::vector<Cell> sampled;
+  std::vector<Cell> sampledDensely;
   for (const Group &group : plan.groups) {
     const bool isSeeded = followsSeed(group.coverage.kind);
     // Blocks may serve only a part of the inputs of a program.
@@ -60,21 +63,25 @@ std::vector<SurveyedCell> surveyCells(const Plan &plan, const InputRequest &requ
       else if (isAffordable)
         swept.push_back(cell);
       else
-        sampled.push_back(cell);
+        (cell.signature.arity() > 1 ? sampledDensely : sampled).push_back(cell);
       surveyed[cell] = {.cell = cell, .isComplete = !isSeeded || isAffordable};
     }
   }
-  const auto survey = [&](const std::vector<Cell> &cells, InputKind kind, uint64_t effort) {
+  const auto survey = [&](const std::vector<Cell> &cells, InputKind kind, uint64_t samples) {
     InputRequest deeper = request;
     deeper.kind = kind;
-    deeper.samples = std::min(request.samples * effort, limits::samples);
+    deeper.samples = std::min(samples, limits::samples);
     if (!cells.empty())
       surveyPlan(Plan(cells, deeper, plan.oracle), budgets, options, surveyed);
   };
-  survey(asPlanned, request.kind, 1);
-  survey(swept, InputKind::Exhaustive, 1);
-  survey(sampled, InputKind::Auto, moreSamples);
-  survey(sampled, InputKind::Search, searchEffort);
+  survey(asPlanned, request.kind, request.samples);
+  survey(swept, InputKind::Exhaustive, request.samples);
+  const auto sampleAndSearch = [&](const std::vector<Cell> &cells, uint64_t samples) {
+    survey(cells, InputKind::Auto, moreSamples * samples);
+    survey(cells, InputKind::Search, searchEffort * samples);
+  };
+  sampleAndSearch(sampled, request.samples);
+  sampleAndSearch(sampledDensely, std::max(request.samples, leastOfSeveralOperands));
 
   std::vector<SurveyedCell> inOrder;
   for (const Cell &cell : plan.cells())
