@@ -117,8 +117,10 @@ Gate writeBudgets(const Arguments &arguments, const Plan &plan, const Request &r
     std::cerr << note << '\n';
   const bool isSame = terms.budgetsText == gate.terms.budgetsText;
   std::cerr << (isSame ? "Nothing was changed in " : "Wrote ") << terms.budgetsPath << ".\n";
-  if (!isSame && arguments.isOn("tighten") && !request.inputs.ranges.empty())
-    std::cerr << "Only the inputs of --range were tried, so a tightened limit may not hold for others.\n";
+  const InputRequest &inputs = request.inputs;
+  const bool isNarrow = !inputs.ranges.empty() || inputs.kind == InputKind::Edge || inputs.kind == InputKind::File;
+  if (!isSame && arguments.isOn("tighten") && isNarrow)
+    std::cerr << "Only the selected inputs were tried, so a tightened limit may not hold for others.\n";
   return revised;
 }
 

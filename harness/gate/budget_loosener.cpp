@@ -7,48 +7,61 @@
 namespace ulpscope {
 namespace {
 
-/// None for a drafted entry, which needs no naming.
-std::set<std::string> termsOf(const BudgetEntry &entry) {
-  return entry.rule.isWrittenBudget() ? std::set{entry.rule.terms} : std::set<std::string>();
+void addNames(const BudgetEntry &entry, std::set<std::string> &names) {
+  if (entry.rule.kind == Rule::Kind::Budget)
+    names.insert(entry.rule.standsFor.begin(), entry.rule.standsFor.end());
 }
 
-/// The written budgets that judged some input of the cell.
-std::set<std::string> termsApplied(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
-  std::set<std::string> terms;
+/// The written budgets that stood behind the judging of some input of the cell.
+std::set<std::string> namesApplied(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
+  std::set<std::string> names;
   for (const auto &[place, found] : surveyed.survey.budgets)
-    terms.merge(termsOf(*entries.at(place)));
-  return terms;
+    addNames(*entries.at(place), names);
+  return names;
 }
 
-/// Those that the entry wins over as long as it is a person's.
-std::set<std::string> termsBeneath(const BudgetEntry &entry, const std::vector<const BudgetEntry *> &entries) {
-  std::set<std::string> terms;
+/// The entry, and those that it wins over as long as it is a person's.
+std::set<std::string> namesFrom(const BudgetEntry &entry, const std::vector<const BudgetEntry *> &entries) {
+  std::set<std::string> names = entry.rule.standsFor;
   for (const BudgetEntry *other : entries)
     if (other->rule.specificity < entry.rule.specificity)
-      terms.merge(termsOf(*other));
-  return terms;
+      addNames(*other, names);
+  return names;
 }
 
 } // namespace
 
 bool BudgetLoosener::admit(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries,
                            const Broken &broken) {
+  std::set<std::string> applied = namesApplied(surveyed, entries);
   for (const auto &[entry, limits] : broken) {
     for (const BudgetLimit &limit : limits)
       if (limit.isBroken())
         raise(*entry, limit, surveyed.cell);
-    if (edits && entry->rule.isWrittenBudget() && entry->namesAlone(surveyed.cell.name()))
-      demoted[entry].merge(termsBeneath(*entry, entries));
+    if (edits && entry->rule.isWrittenBudget() && entry->namesAlone(surveyed.cell.name())) {
+      demoted[entry].merge(namesFrom(*entry, entries));
+      applied.merge(namesFrom(*entry, entries));
+    }
   }
   const bool redrafts = edits && setApart(surveyed, entries, broken);
 
   const std::vector<NewEntry> mismatches = draftKnownMismatches(surveyed, !redrafts);
   if (edits)
-    addOverriding(mismatches, termsApplied(surveyed, entries));
+    addOverriding(mismatches, applied);
   if (!mismatches.empty())
     notes.push_back(fmt::format("{} has mismatches that its budgets do not allow; {}.", surveyed.cell.label(),
                                 edits ? "they are now listed as known" : "--loosen lists them as known"));
   return redrafts;
+}
+
+void BudgetLoosener::admitFailure(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
+  std::set<std::string> names;
+  for (const BudgetEntry *entry : entries)
+    addNames(*entry, names);
+  if (edits)
+    addOverriding({draftKnownFailure(surveyed)}, names);
+  notes.push_back(fmt::format("{} fails to compile or run; {}.", surveyed.cell.label(),
+                              edits ? "it is now listed as a known failure" : "--loosen lists it as a known failure"));
 }
 
 void BudgetLoosener::raise(const BudgetEntry &entry, const BudgetLimit &limit, const Cell &cell) {
@@ -78,7 +91,7 @@ bool BudgetLoosener::setApart(const SurveyedCell &surveyed, const std::vector<co
                                   entry->place, surveyed.cell.label()));
     } else if (coversAll(entry) && std::ranges::none_of(entries, isOwnBase)) {
       redrafts = true;
-      replaced.merge(termsOf(*entry));
+      addNames(*entry, replaced);
     } else {
       addCopy(*entry, limits, surveyed.cell);
     }
@@ -97,8 +110,11 @@ void BudgetLoosener::addCopy(const BudgetEntry &shared, const std::vector<Budget
       copy.fields.emplace_back(key, editor.valueOf(shared, key));
   for (const BudgetLimit &limit : limits)
     copy.fields.emplace_back(limit.key, limit.isBroken() ? limit.neededText : editor.valueOf(shared, limit.key));
-  addOverriding({copy}, termsOf(shared));
-  notes.push_back(fmt::format("{}: {} now has a looser copy of this entry.", shared.place, cell.label()));
+  addOverriding({copy}, shared.rule.standsFor);
+  for (const BudgetLimit &limit : limits)
+    if (limit.isBroken())
+      notes.push_back(fmt::format("{}: {} now has a copy of this entry with {} = {}.", shared.place, cell.label(),
+                                  limit.key, limit.neededText));
   copied = true;
 }
 
@@ -119,10 +135,9 @@ void BudgetLoosener::put(const BudgetEntry &entry, const std::string &key, const
 
 void BudgetLoosener::finish() {
   // A limit that no person chose must excuse no regression, but the entry keeps its rank.
-  for (const auto &[entry, beneath] : demoted) {
+  for (const auto &[entry, names] : demoted) {
     put(*entry, "drafted", "true");
-    if (!beneath.empty())
-      put(*entry, "overrides", overridesText(beneath));
+    put(*entry, "overrides", overridesText(names));
   }
   for (const auto &[target, highest] : raises) {
     const auto &[entry, key] = target;

@@ -20,10 +20,13 @@ public:
 
   /// `entries` are those of the cell. True if it drafted the whole cell afresh.
   bool admit(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries, const Broken &broken);
+  /// For a cell that has budgets, and fails to compile or run.
+  void admitFailure(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries);
   /// When every cell has been seen.
   void finish();
 
-  bool hasCopied() const { return copied; }
+  /// A budget now applies to other inputs, or other known mismatches to it, than in the survey.
+  bool needsAnotherLook() const { return copied || !demoted.empty(); }
 
 private:
   /// A limit, and its text.
@@ -40,7 +43,7 @@ private:
   bool edits;
   /// By entry and key. An entry that names no device may be broken on several.
   std::map<std::pair<const BudgetEntry *, std::string>, Raise> raises;
-  /// The written entries that are raised, each with the terms of those that it won over.
+  /// The written entries that are raised, each with its `overrides`.
   std::map<const BudgetEntry *, std::set<std::string>> demoted;
   bool copied = false;
 };

@@ -7,41 +7,42 @@
 namespace ulpscope {
 namespace {
 
-/// The terms that each written budget has now, by those that it had.
-std::multimap<std::string, std::string> newTerms(const Budgets &before, const Budgets &after) {
+/// The name that each written budget has now, by the one that it had.
+std::map<std::string, std::set<std::string>> newNames(const Budgets &before, const Budgets &after) {
   std::map<size_t, std::string> oldByIndex;
   for (const BudgetEntry &entry : before.limits)
     if (entry.rule.isWrittenBudget())
-      oldByIndex[entry.index] = entry.rule.terms;
-  std::multimap<std::string, std::string> renamed;
+      oldByIndex[entry.index] = *entry.rule.standsFor.begin();
+  std::map<std::string, std::set<std::string>> renamed;
   for (const BudgetEntry &entry : after.limits)
     if (entry.rule.isWrittenBudget())
-      renamed.emplace(oldByIndex.at(entry.index), entry.rule.terms);
+      renamed[oldByIndex.at(entry.index)].insert(*entry.rule.standsFor.begin());
   return renamed;
+}
+
+std::string itemsText(const std::set<std::string> &names) {
+  std::vector<std::string> items;
+  std::ranges::transform(names, std::back_inserter(items), tomlString);
+  return joined(items, ", ");
 }
 
 } // namespace
 
-std::string overridesText(const std::set<std::string> &terms) {
-  std::vector<std::string> items;
-  std::ranges::transform(terms, std::back_inserter(items), tomlString);
-  return "[" + joined(items, ", ") + "]";
-}
+std::string overridesText(const std::set<std::string> &names) { return "[" + itemsText(names) + "]"; }
 
 std::string withOverridesRenamed(const Budgets &before, const std::string &path, const std::string &text) {
   const Budgets after = Budgets::parse(path, text);
-  const std::multimap<std::string, std::string> renamed = newTerms(before, after);
+  const auto renamed = newNames(before, after);
+  const auto rename = [&](const std::vector<std::string> &item) {
+    const auto found = renamed.find(item[0]);
+    const bool isSame = found == renamed.end() || found->second == std::set{item[0]};
+    return isSame ? std::nullopt : std::optional(itemsText(found->second));
+  };
   BudgetsEditor editor(path, text);
-  for (const BudgetEntry &entry : after.limits) {
-    const std::set<std::string> named(entry.rule.overrides.begin(), entry.rule.overrides.end());
-    std::set<std::string> present = named;
-    std::erase_if(present, [&](const std::string &terms) { return renamed.contains(terms); });
-    for (const auto &[old, now] : renamed)
-      if (named.contains(old))
-        present.insert(now);
-    if (present != named)
-      editor.set(entry, "overrides", overridesText(present));
-  }
+  for (const auto *entries : {&after.limits, &after.knownFailures})
+    for (const BudgetEntry &entry : *entries)
+      if (editor.has(entry, "overrides"))
+        editor.editItems(entry, "overrides", rename);
   return editor.text();
 }
 

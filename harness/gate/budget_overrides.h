@@ -7,8 +7,8 @@
 
 namespace ulpscope {
 
-/// The value, in TOML, for these `Rule::terms`.
-std::string overridesText(const std::set<std::string> &terms);
+/// The value, in TOML, for this `Rule::standsFor`.
+std::string overridesText(const std::set<std::string> &names);
 
 /// `text` is the file of `before` with values changed and entries added. A written budget that has changed gets its new
 /// name in each `overrides`.

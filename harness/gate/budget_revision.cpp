@@ -12,7 +12,7 @@ namespace {
 class Reviser {
 public:
   Reviser(const Gate &gate, const RevisionOptions &options)
-      : budgets(gate.budgets), loosens(options.loosens), editor(gate.terms.budgetsPath, gate.terms.budgetsText),
+      : budgets(gate.budgets), editor(gate.terms.budgetsPath, gate.terms.budgetsText),
         loosener(editor, notes, options.loosens), tightener(editor, notes, options.tightens) {}
 
   Revision revise(const std::vector<SurveyedCell> &cells) {
@@ -22,13 +22,14 @@ public:
     tightener.finish();
     if (added != 0)
       notes.push_back("Drafted entries for " + counted(added, "cell") + ".");
-    return {editor.text(), notes, loosener.hasCopied()};
+    return {editor.text(), notes, loosener.needsAnotherLook()};
   }
 
 private:
   bool isKnownToFail(const SurveyedCell &surveyed) const {
     return std::ranges::any_of(budgets.knownFailures, [&](const BudgetEntry &entry) {
-      return entry.matches(surveyed.cell.name()) && (!entry.rule.isDrafted || !surveyed.outcome.measured());
+      const bool isExcused = !surveyed.outcome.measured() && entry.excusesFailureUnder(budgets.rulesFor(surveyed.cell));
+      return entry.matches(surveyed.cell.name()) && (!entry.rule.isDrafted || isExcused);
     });
   }
 
@@ -42,7 +43,9 @@ private:
         tightener.leaveAlone(*entry);
     if (isKnownToFail(surveyed))
       return;
-    if (status == Status::Failed && (!isMentioned || loosens)) {
+    if (status == Status::Failed && isMentioned) {
+      loosener.admitFailure(surveyed, entries);
+    } else if (status == Status::Failed) {
       editor.add(draftKnownFailure(surveyed));
       ++added;
     }
@@ -84,7 +87,7 @@ private:
   }
 
   const Budgets &budgets;
-  bool loosens;
+
   BudgetsEditor editor;
   std::vector<std::string> notes;
   BudgetLoosener loosener;

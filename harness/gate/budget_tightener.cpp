@@ -17,50 +17,64 @@ bool isSlack(const BudgetLimit &limit) {
 
 } // namespace
 
-void BudgetTightener::offer(const BudgetEntry &entry, const std::string &key, const std::string &value,
-                            const std::string &summary) {
-  if (edits)
-    editor.set(entry, key, value);
+void BudgetTightener::note(const BudgetEntry &entry, const std::string &key, const std::string &summary) {
   notes.push_back(fmt::format("{}: {} {}{}", entry.place, key,
                               edits ? "was tightened to " : "is slack; --tighten makes it ", summary + "."));
 }
 
 void BudgetTightener::tighten(const BudgetEntry &entry, const Extent &needed) {
-  for (const BudgetLimit &limit : limitsOf(entry.rule, needed, needed))
-    if (isSlack(limit))
-      offer(entry, limit.key, limit.neededText, limit.neededText);
+  for (const BudgetLimit &limit : limitsOf(entry.rule, needed, needed)) {
+    if (!isSlack(limit))
+      continue;
+    if (edits)
+      editor.set(entry, limit.key, limit.neededText);
+    note(entry, limit.key, limit.neededText);
+  }
   if ((entry.rule.allowed & ~needed.mismatches).none())
     return;
   std::vector<std::string> kinds;
   for (size_t kind = 0; kind < mismatchKinds; ++kind)
     if (entry.rule.allowed[kind] && needed.mismatches[kind])
-      kinds.push_back(tomlString(mismatchName(kind)));
-  const std::string list = "[" + joined(kinds, ",") + "]";
-  offer(entry, "allow", list, list);
+      kinds.emplace_back(mismatchName(kind));
+  const auto dropUnneeded = [&](const std::vector<std::string> &item) {
+    const bool isNeeded = std::ranges::find_first_of(item, kinds) != item.end();
+    return isNeeded ? std::nullopt : std::optional<std::string>("");
+  };
+  if (edits)
+    editor.editItems(entry, "allow", dropUnneeded);
+  note(entry, "allow", "[" + joined(kinds, ", ") + "]");
 }
 
 void BudgetTightener::narrow(const BudgetEntry &entry, const SurveyedCell &surveyed) {
-  if (!editor.has(entry, "where") || !entry.selectors.contains("device"))
+  if (!entry.where || !editor.has(entry, "where") || !entry.selectors.contains("device"))
     return;
   std::vector<Box> occupied;
   for (size_t kind = 0; kind < mismatchKinds; ++kind)
     for (const auto &[region, boxes] : whereMismatchLies(surveyed, kind, false))
       if (entry.rule.allowed[kind] && entry.rule.region.value_or(region) == region)
         std::ranges::copy(boxes, std::back_inserter(occupied));
-  std::vector<Box> boxes = entry.ruleFor(surveyed.cell).where;
+
   const Signature &signature = surveyed.cell.signature;
   const Grid grid(signature);
   std::vector<Box> tried;
   tried.reserve(surveyed.survey.bins.size());
   for (const auto &[place, bin] : surveyed.survey.bins)
     tried.push_back(boxOfBin(signature, grid, indexOfPlace(place)));
-  const auto meets = [&](const Box &box, const std::vector<Box> &others) {
-    return std::ranges::any_of(others, [&](const Box &other) { return overlap(signature, box, other); });
+  const auto meets = [&](const std::vector<std::string> &ranges, const std::vector<Box> &others) {
+    const BudgetEntry part{.where = std::vector<std::vector<std::string>>{ranges}};
+    return std::ranges::any_of(part.ruleFor(surveyed.cell).where, [&](const Box &box) {
+      return std::ranges::any_of(others, [&](const Box &other) { return overlap(signature, box, other); });
+    });
   };
-  const size_t dropped =
-      std::erase_if(boxes, [&](const Box &box) { return meets(box, tried) && !meets(box, occupied); });
-  if (dropped != 0)
-    offer(entry, "where", whereText(signature, boxes), counted(boxes.size(), "range"));
+  const auto dropMended = [&](const std::vector<std::string> &ranges) {
+    return meets(ranges, tried) && !meets(ranges, occupied) ? std::optional<std::string>("") : std::nullopt;
+  };
+  const size_t left = std::ranges::count_if(*entry.where, [&](const auto &ranges) { return !dropMended(ranges); });
+  if (left == entry.where->size())
+    return;
+  if (edits)
+    editor.editItems(entry, "where", dropMended);
+  note(entry, "where", counted(left, "range"));
 }
 
 void BudgetTightener::finish() {

@@ -25,7 +25,7 @@ public:
 
 private:
   void tighten(const BudgetEntry &entry, const Extent &needed);
-  void offer(const BudgetEntry &entry, const std::string &key, const std::string &value, const std::string &summary);
+  void note(const BudgetEntry &entry, const std::string &key, const std::string &summary);
 
   BudgetsEditor &editor;
   std::vector<std::string> &notes;

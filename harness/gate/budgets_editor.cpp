@@ -7,7 +7,7 @@ namespace ulpscope {
 BudgetsEditor::BudgetsEditor(const std::string &path, const std::string &text)
     : original(text.empty() ? "format = 1\n" : text), file(parseSettings(path, original)) {
   if (!original.ends_with('\n'))
-    original += '\n';
+    original += mentions(original, "\r\n") ? "\r\n" : "\n";
   for (size_t at = 0; at < original.size(); ++at)
     if (original[at] == '\n')
       lineStarts.push_back(at + 1);
@@ -40,6 +40,41 @@ std::string BudgetsEditor::valueOf(const BudgetEntry &entry, const std::string &
 void BudgetsEditor::set(const BudgetEntry &entry, const std::string &key, const std::string &value) {
   const toml::source_region &region = find(entry, key)->source();
   edits.push_back({offsetOf(region.begin), offsetOf(region.end), value});
+}
+
+void BudgetsEditor::dropItem(const toml::node &item) {
+  const size_t end = offsetOf(item.source().end);
+  const size_t begin = offsetOf(item.source().begin);
+  size_t next = original.find_first_of(",]#", end);
+  while (original[next] == '#')
+    next = original.find_first_of(",]#", original.find('\n', next));
+  const bool hasComma = original[next] == ',';
+  const size_t rest = hasComma ? original.find_first_not_of(' ', next + 1) : next;
+  // An item on a line of its own takes the line with it.
+  const size_t lineStart = lineStarts.at(item.source().begin.line - 1);
+  const bool startsLine = original.find_first_not_of(" \t", lineStart) == begin;
+  if (startsLine && next == end && (original[rest] == '\n' || original[rest] == '\r')) {
+    edits.push_back({lineStart, original.find('\n', rest) + 1, ""});
+    return;
+  }
+  edits.push_back({begin, end, ""});
+  edits.push_back({next, rest, ""});
+}
+
+void BudgetsEditor::editItems(const BudgetEntry &entry, const std::string &key, const ItemEdit &edit) {
+  const toml::node &value = *find(entry, key);
+  if (!value.is_array()) {
+    if (const std::optional<std::string> text = edit(textsOf(value)))
+      set(entry, key, "[" + *text + "]");
+    return;
+  }
+  for (const toml::node &item : *value.as_array()) {
+    const std::optional<std::string> text = edit(textsOf(item));
+    if (text && text->empty())
+      dropItem(item);
+    else if (text)
+      edits.push_back({offsetOf(item.source().begin), offsetOf(item.source().end), *text});
+  }
 }
 
 void BudgetsEditor::insert(const BudgetEntry &entry, const std::string &neighbour, const std::string &key,

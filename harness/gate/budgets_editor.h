@@ -4,6 +4,8 @@
 #include "core/settings_file.h"
 #include "oracles/rules/budgets.h"
 
+#include <functional>
+
 namespace ulpscope {
 
 struct NewEntry {
@@ -23,6 +25,10 @@ public:
   std::string valueOf(const BudgetEntry &entry, const std::string &key) const;
   /// The entry has the key, and it has not been set before. `value` is in TOML.
   void set(const BudgetEntry &entry, const std::string &key, const std::string &value);
+  /// The TOML that replaces an item with these texts: none to keep it, and an empty one to drop it.
+  using ItemEdit = std::function<std::optional<std::string>(const std::vector<std::string> &item)>;
+  /// Like `set`, but it keeps the comments within a list. A value that is no list counts as its only item.
+  void editItems(const BudgetEntry &entry, const std::string &key, const ItemEdit &edit);
   /// Gives the entry a key that it lacks, beside `neighbour`, which it has.
   void insert(const BudgetEntry &entry, const std::string &neighbour, const std::string &key, const std::string &value);
   void add(const NewEntry &entry);
@@ -38,6 +44,7 @@ private:
 
   const toml::node *find(const BudgetEntry &entry, const std::string &key) const;
   size_t offsetOf(toml::source_position position) const;
+  void dropItem(const toml::node &item);
 
   std::string original;
   toml::table file;

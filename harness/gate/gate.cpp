@@ -107,18 +107,20 @@ private:
     return {};
   }
 
-  /// The places of the budgets that a person wrote, and that give way to what `--loosen` wrote.
-  std::vector<std::string> overriddenBudgets(const Cell &cell) const {
+  /// For each budget that a person wrote, and that gives way to what `--loosen` wrote.
+  std::vector<std::string> overrideNotes(const Cell &cell) const {
     const std::vector<const BudgetEntry *> entries = gate.budgets.entriesFor(cell);
-    std::vector<std::string> places;
+    std::vector<std::string> notes;
     for (const BudgetEntry *written : entries) {
       const auto namesIt = [&](const BudgetEntry *other) {
-        return contains(other->rule.overrides, written->rule.terms);
+        const bool coversNothing = other->where && other->where->empty();
+        return other->rule.isDrafted && !coversNothing && other->rule.mayOverride(written->rule);
       };
-      if (std::ranges::any_of(entries, namesIt))
-        places.push_back(written->place);
+      if (const auto found = std::ranges::find_if(entries, namesIt);
+          written->rule.isWrittenBudget() && found != entries.end())
+        notes.push_back(fmt::format("{} gives way to the drafted entry at {}", written->place, (*found)->place));
     }
-    return places;
+    return notes;
   }
 
   /// What a pass does not vouch for.
@@ -133,8 +135,7 @@ private:
       notes.emplace_back("no rule covers an input");
     if (comparison && !baselineMeasured(result.cell.name()))
       notes.emplace_back("the baseline has not measured it");
-    for (const std::string &place : overriddenBudgets(result.cell))
-      notes.push_back(place + " gives way to a drafted entry that names it in `overrides`");
+    std::ranges::copy(overrideNotes(result.cell), std::back_inserter(notes));
     const auto addCount = [&](uint64_t count, const char *what) {
       if (count != 0)
         notes.push_back(fmt::format("{} inputs {}", count, what));
@@ -169,7 +170,7 @@ private:
     }
     const std::vector<GateFailure> regressions =
         change != nullptr ? regressionsOf(*change, judgement) : std::vector<GateFailure>();
-    settle(gateCase, result.outcome.status, regressions);
+    settle(gateCase, &result, regressions);
     if (const std::string excused = change != nullptr ? excusedText(*change, judgement) : ""; !excused.empty())
       gateCase.note += (gateCase.note.empty() ? "" : "; ") + excused;
     return gateCase;
@@ -187,17 +188,18 @@ private:
     std::vector<GateFailure> regressions;
     if (baselineMeasured(cell))
       regressions.push_back({.what = why + ", though the baseline measured it", .isRegression = true});
-    settle(gateCase, std::nullopt, regressions);
+    settle(gateCase, nullptr, regressions);
     return gateCase;
   }
 
   /// Gives the case its final state. A known failure excuses its failures, and never a regression.
-  void settle(GateCase &gateCase, std::optional<Status> status, const std::vector<GateFailure> &regressions) const {
+  /// `result` is null for a cell with no inputs.
+  void settle(GateCase &gateCase, const Result *result, const std::vector<GateFailure> &regressions) const {
     if (gateCase.state == NotCovered && gateCase.failures.empty() && gate.terms.isStrict && isWhole())
       gateCase.failures.push_back({.what = "not judged, which --strict forbids: " + gateCase.note});
     if (!gateCase.failures.empty())
       gateCase.state = Failed;
-    applyKnownFailures(gateCase, status);
+    applyKnownFailures(gateCase, result);
     if (regressions.empty())
       return;
     if (gateCase.state == Known)
@@ -206,17 +208,24 @@ private:
     gateCase.state = Failed;
   }
 
-  void applyKnownFailures(GateCase &gateCase, std::optional<Status> status) const {
+  bool excuses(const BudgetEntry &known, const Result *result) const {
+    if (!known.rule.isDrafted)
+      return true;
+    // A drafted one records that the cell did not compile or run, and says nothing of its results.
+    return result != nullptr && result->outcome.status == Status::Failed &&
+           known.excusesFailureUnder(gate.rulesFor(result->cell, result->outcome));
+  }
+
+  void applyKnownFailures(GateCase &gateCase, const Result *result) const {
     for (const BudgetEntry &known : gate.budgets.knownFailures) {
       if (!known.matches(gateCase.cell))
         continue;
-      // A drafted one records that the cell did not compile or run, and says nothing of its results.
-      if (gateCase.state == Failed && (!known.rule.isDrafted || status == Status::Failed)) {
+      if (gateCase.state == Failed && excuses(known, result)) {
         gateCase.state = Known;
         gateCase.note = known.reason;
         return;
       }
-      if (gateCase.state != Failed && status == Status::Measured && isWhole()) {
+      if (gateCase.state != Failed && result != nullptr && result->outcome.measured() && isWhole()) {
         gateCase.note =
             fmt::format("{} lists it as a known failure ({}), but it no longer fails", known.place, known.reason);
         if (gateCase.state == Passed)

@@ -5,6 +5,8 @@
 #include "embedded/measureVersion.h"
 #include "harness/workers/messages.h"
 
+#include <cereal/types/set.hpp>
+
 namespace ulpscope {
 
 // A field that is added to these must be named here, so no part of a rule can be left out of a key.
@@ -13,11 +15,11 @@ ULPSCOPE_MESSAGE(Conventions, smallerGap, overflow, mayFlushOperand, mayFlushRes
                  zerosAlike)
 
 template <typename Archive> void save(Archive &archive, const Rule &rule) {
-  const auto &[kind, text, specificity, isOfFlags, isDrafted, terms, overrides, where, except, unspecified, region,
-               families, maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, inherited, allowed,
+  const auto &[kind, text, specificity, isOfFlags, isDrafted, standsFor, where, except, unspecified, region, families,
+               maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, inherited, allowed,
                conventions] = rule;
   // The text names the formula. That of a budget also has its line, which may move.
-  archive(kind, inherited ? text : "", specificity, isOfFlags, isDrafted, terms, overrides);
+  archive(kind, inherited ? text : "", specificity, isOfFlags, isDrafted, standsFor);
   archive(where, except, unspecified, region, families);
   archive(maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, allowed, conventions);
 }

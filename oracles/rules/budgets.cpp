@@ -27,7 +27,7 @@ const std::vector<Section> &sections() {
        {"region", "range", "where", "max_ulp", "max_steps", "max_abs", "max_scaled", "family", "atol", "rtol", "allow",
         "drafted", "overrides"}},
       {"known_mismatch", Rule::Kind::KnownMismatch, {"region", "range", "where", "kind", "drafted", "overrides"}},
-      {"known_failure", std::nullopt, {"drafted"}, true},
+      {"known_failure", std::nullopt, {"drafted", "overrides"}, true},
       {"exempt", Rule::Kind::Exemption, {"region", "range", "where", "family"}, true},
   };
   return all;
@@ -111,11 +111,12 @@ void readScope(const std::string &key, const toml::node &node, BudgetEntry &entr
     std::ranges::transform(entry.selectors[key], entry.selectors[key].begin(), withoutDialect);
 }
 
-Names readOverrides(const toml::node &node) {
+std::set<std::string> readOverrides(const toml::node &node) {
   const toml::array *list = node.as_array();
-  if (list == nullptr || !std::ranges::all_of(*list, &toml::node::is_string) || contains(textsOf(node), ""))
+  if (list == nullptr || !std::ranges::all_of(*list, &toml::node::is_string))
     throw UserError("overrides is a list of the budgets that give way; delete it, and --loosen writes it");
-  return textsOf(node);
+  const Names names = textsOf(node);
+  return {names.begin(), names.end()};
 }
 
 std::string valueText(const toml::node &node) {
@@ -145,7 +146,7 @@ void readKey(const std::string &key, const toml::node &node, BudgetEntry &entry)
       throw UserError("drafted is true or false");
     entry.rule.isDrafted = node.value_or(false);
   } else if (key == "overrides") {
-    entry.rule.overrides = readOverrides(node);
+    entry.rule.standsFor = readOverrides(node);
   } else if (key == "allow") {
     entry.rule.allowed = readKinds(node, specialKinds);
   } else if (key == "kind") {
@@ -177,7 +178,7 @@ BudgetEntry readEntry(const Section &section, const toml::table &table, size_t i
   entry.rule.kind = section.kind.value_or(Rule::Kind::Exemption);
   entry.rule.text += entry.place;
   if (entry.rule.isWrittenBudget())
-    entry.rule.terms = termsOf(table);
+    entry.rule.standsFor = {termsOf(table)};
   return entry;
 }
 
@@ -236,6 +237,13 @@ bool BudgetEntry::namesAlone(const CellName &cell) const {
   if (op != nullptr && op->takesRoundingMode && cell.rounding.empty() && !selectors.contains("rounding"))
     return false;
   return std::ranges::all_of(selectors, [](const auto &selector) { return selector.second.size() == 1; });
+}
+
+bool BudgetEntry::excusesFailureUnder(const std::vector<Rule> &rules) const {
+  return std::ranges::all_of(rules, [&](const Rule &other) {
+    const bool isBound = other.kind == Rule::Kind::Budget || other.kind == Rule::Kind::Contract;
+    return !isBound || rule.mayOverride(other);
+  });
 }
 
 Rule BudgetEntry::ruleFor(const Cell &cell) const {

@@ -24,6 +24,8 @@ struct BudgetEntry {
   bool namesInFull(const CellName &cell) const;
   /// It gives those, and no other name.
   bool namesAlone(const CellName &cell) const;
+  /// Of a known failure, for a cell with these rules.
+  bool excusesFailureUnder(const std::vector<Rule> &rules) const;
   Rule ruleFor(const Cell &cell) const;
 };
 

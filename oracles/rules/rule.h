@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <set>
 
 namespace ulpscope {
 
@@ -62,10 +63,9 @@ struct Rule {
   bool isOfFlags = false;
   /// It records what a kernel did, and not what a person allows, so it excuses no regression.
   bool isDrafted = false;
-  /// Of a budget that a person wrote: its scope and limits, by which `overrides` names it.
-  std::string terms;
-  /// The only written budgets whose place a drafted budget may take, or under which a drafted known mismatch excuses.
-  std::vector<std::string> overrides;
+  /// The budgets of a person that it stands for, each named by its scope and limits. A written budget stands for
+  /// itself, and a drafted entry for those in its `overrides`.
+  std::set<std::string> standsFor;
 
   /// It covers the inputs that are in one of `where` and in none of `except`.
   std::vector<Box> where{Box()};
@@ -94,7 +94,8 @@ struct Rule {
 
   /// Whether it counts against that budget. A draft must not void a person's limit just by naming every key.
   bool mayOverride(const Rule &budget) const {
-    return !isDrafted || budget.isDrafted || std::ranges::find(overrides, budget.terms) != overrides.end();
+    const bool isOfFile = budget.kind == Kind::Budget && !budget.isOfFlags;
+    return !isDrafted || (isOfFile && std::ranges::includes(standsFor, budget.standsFor));
   }
   bool isWrittenBudget() const { return kind == Kind::Budget && !isDrafted && !isOfFlags; }
   bool hasLimitBesideAtol() const {

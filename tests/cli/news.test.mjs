@@ -174,7 +174,7 @@ test("a draft voids a written limit only after --loosen, and the gate then says 
   for (const text of [written + drafted, drafted + written, written]) {
     assert.match(exits(1, tanh, "--budgets", write("both.toml", text)), /max_ulp = 0.6/);
     ok(tanh, "--loosen --write-budgets both.toml");
-    assert.match(ok(tanh, "--budgets both.toml"), /both.toml:\d+ gives way to a drafted entry/);
+    assert.match(ok(tanh, "--budgets both.toml"), /both.toml:\d+ gives way to the drafted entry at both.toml:\d+/);
   }
 });
 
@@ -185,6 +185,16 @@ test("a drafted known mismatch excuses no written limit or flag", () => {
   write("known.toml", `${read("known.toml")}\n[[budget]]\nrange = "300:60000"\nmax_ulp = 2\n`);
   assert.match(exits(1, asinh, "--budgets known.toml"), /7844 inputs break max_ulp = 2/);
   assert.match(ok(asinh, "--write-budgets known.toml --loosen"), /gives way/);
+});
+
+test("a draft from few samples catches a NaN for a negative base, and leads with an ordinary input", () => {
+  const powf = "gate --op powf --type f32 --lowering expand --samples 2^12 --db powf.db";
+  ok(powf, "--write-budgets powf.toml --mlir-opt mlir-opt-19");
+  exits(1, powf, "--budgets powf.toml --range=-2:-2 --range 2:2");
+  const { failures } = JSON.parse(exits(1, powf, "--budgets powf.toml --json -")).gate.cells[0];
+  assert.equal(failures.length, 1);
+  assert.match(failures[0].what, /break \d+ drafted budgets.*spurious_nan/);
+  assert.match(failures[0].description, /^x = -2, -?2 /);
 });
 
 test("--tighten keeps a known mismatch that lies outside --range", () => {
