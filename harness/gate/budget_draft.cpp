@@ -88,13 +88,22 @@ std::map<uint64_t, Extent> errorsOfBins(const SurveyedCell &surveyed, const Grid
   return errors;
 }
 
-Box hullOf(const Signature &signature, const Sightings &sightings) {
+Box boxBetween(const Signature &signature, const Sightings::Ranks &lowest, const Sightings::Ranks &highest) {
   Box box;
   for (size_t i = 0; i < signature.arity(); ++i) {
     const Format &format = *signature.operands[i];
-    box.push_back({format.fromRank(sightings.lowest[i]), format.fromRank(sightings.highest[i])});
+    box.push_back({format.fromRank(lowest[i]), format.fromRank(highest[i])});
   }
   return box;
+}
+
+std::vector<Box> boxesOf(const Signature &signature, const Sightings &sightings) {
+  if (sightings.listed.empty())
+    return {boxBetween(signature, sightings.lowest, sightings.highest)};
+  std::vector<Box> boxes;
+  for (const Sightings::Ranks &ranks : std::set(sightings.listed.begin(), sightings.listed.end()))
+    boxes.push_back(boxBetween(signature, ranks, ranks));
+  return boxes;
 }
 
 NewEntry entryFor(const char *section, const Cell &cell) {
@@ -183,7 +192,7 @@ std::map<Region, std::vector<Box>> whereMismatchLies(const SurveyedCell &surveye
     if (sightings.count == 0 || (onlyRefused && !sightings.anyRefused))
       continue;
     if (surveyed.isComplete)
-      boxes[regionOfPlace(place)].push_back(hullOf(signature, sightings));
+      std::ranges::copy(boxesOf(signature, sightings), std::back_inserter(boxes[regionOfPlace(place)]));
     else
       places.merge(reachOf(surveyed, grid, place, sightings.count < fewSamples));
   }

@@ -70,7 +70,7 @@ ULPSCOPE_MESSAGE(Leeway, forErrors, forMismatches)
 ULPSCOPE_MESSAGE(Judgement, judged, uncovered, exempt, undecided, poison, breaches, leeway)
 
 ULPSCOPE_MESSAGE(Extent, ulp, absolute, steps, mismatches)
-ULPSCOPE_MESSAGE(Sightings, count, lowest, highest, anyRefused)
+ULPSCOPE_MESSAGE(Sightings, count, lowest, highest, listed, anyRefused)
 ULPSCOPE_MESSAGE(BinSurvey, inputs, errors, sightings)
 ULPSCOPE_MESSAGE(Survey, bins, budgets)
 

@@ -18,6 +18,10 @@ void Sightings::merge(const Sightings &other) {
   }
   count += other.count;
   anyRefused |= other.anyRefused;
+  if (count <= mostListed)
+    listed.insert(listed.end(), other.listed.begin(), other.listed.end());
+  else
+    listed.clear();
   for (size_t i = 0; i < maxOperands; ++i) {
     lowest[i] = std::min(lowest[i], other.lowest[i]);
     highest[i] = std::max(highest[i], other.highest[i]);
@@ -55,6 +59,7 @@ Sightings Surveyor::sightingAt(size_t kind, const Input &input, const Expected &
   for (size_t i = 0; i < signature.arity(); ++i)
     sighting.lowest[i] = signature.operands[i]->rank(input[i]);
   sighting.highest = sighting.lowest;
+  sighting.listed = {sighting.lowest};
   const auto refuses = [&](size_t place) {
     return !selector.allowsMismatch(selector.rule(place), kind, input, expected);
   };
@@ -94,9 +99,10 @@ bool Surveyor::note(const Block &block, const BlockBounds &bounds, const void *r
                 .absolute = bounds.absolute,
                 .steps = bounds.steps};
   if (bounds.anySpecial) {
-    // The same rules cover the whole block, so the first and the last of each kind say all.
+    // The same rules cover the whole block, so the first few and the last of each kind say all.
     const auto *got = static_cast<const uint32_t *>(results);
     std::array<size_t, mismatchKinds> last{};
+    std::array<uint64_t, mismatchKinds> seen{};
     const auto sight = [&](size_t kind, size_t i) {
       bin.sightings[kind].merge(sightingAt(kind, {block.first + i}, block.shared));
     };
@@ -104,13 +110,13 @@ bool Surveyor::note(const Block &block, const BlockBounds &bounds, const void *r
       const std::optional<size_t> kind = mismatchOf(format, got[i], block.wantAt(i));
       if (!kind)
         continue;
-      if (!errors.mismatches[*kind])
+      if (++seen[*kind] <= Sightings::mostListed)
         sight(*kind, i);
       errors.mismatches.set(*kind);
       last[*kind] = i;
     }
     for (size_t kind = 0; kind < mismatchKinds; ++kind)
-      if (errors.mismatches[kind])
+      if (seen[kind] > Sightings::mostListed)
         sight(kind, last[kind]);
   }
   addErrors(bin, errors);
@@ -121,12 +127,18 @@ bool Surveyor::note(const ResultRun &run) {
   const auto &[front, back] = run.ends;
   if (run.expected[0].skipped)
     return true;
-  if (run.count < run.ends.size() || !selector.isUniform(front.input[0], run.count))
+  if (run.count <= Sightings::mostListed || !selector.isUniform(front.input[0], run.count))
     return false;
   note(front.input, run.expected[0], front.got);
   note(back.input, run.expected[1], back.got);
-  if (selector.select(front.input, run.expected[0]))
-    binOf(front.input, run.expected[0].region).inputs += run.count - run.ends.size();
+  if (!selector.select(front.input, run.expected[0]))
+    return true;
+  BinSurvey &bin = binOf(front.input, run.expected[0].region);
+  bin.inputs += run.count - run.ends.size();
+  if (const std::optional<size_t> kind = mismatchOf(*signature.result, front.got, run.expected[0].want)) {
+    bin.sightings[*kind].count += run.count - run.ends.size();
+    bin.sightings[*kind].listed.clear();
+  }
   return true;
 }
 

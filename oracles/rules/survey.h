@@ -21,9 +21,15 @@ struct Extent {
 
 /// How often a mismatch was seen, and the ranks between which each operand then lay.
 struct Sightings {
+  using Ranks = std::array<int64_t, maxOperands>;
+  static constexpr uint64_t mostListed = 16;
+
+  /// Beyond `mostListed`, a sweep counts only some.
   uint64_t count = 0;
-  std::array<int64_t, maxOperands> lowest{};
-  std::array<int64_t, maxOperands> highest{};
+  Ranks lowest{};
+  Ranks highest{};
+  /// Each of them, or none if they are more than `mostListed`.
+  std::vector<Ranks> listed;
   /// Whether a budget that the cell has already would refuse one of them.
   bool anyRefused = false;
 

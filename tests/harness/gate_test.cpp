@@ -131,6 +131,15 @@ TEST(Draft, ConfinesAMismatchToTheInputsThatHaveIt) {
                        "kind = \"spurious_nan\"\nregion = \"normal\"\nwhere = [\"0x1p+2:0x1.ffcp+2\"]"));
 }
 
+TEST(Draft, ListsAFewMismatchesOfABinadeSingly) {
+  const auto atBothEnds = [](const Input &input, Bits want) {
+    return input[0] == 0x4400 || input[0] == 0x47ff ? f16().quietNaN() : want;
+  };
+  const std::string draft = revised("", atBothEnds, {}).text;
+  EXPECT_EQ(alone(draft, atBothEnds), Passed);
+  EXPECT_EQ(alone(draft, givesNaN()), Failed);
+}
+
 TEST(Draft, ChangesALimitInPlace) {
   const auto file = [](const std::string &limit, const std::string &marks = "") {
     return "# é\r\nbudget = [ {op = 'sqrt', type = 'f16', reason = 'é ü', lowering = 'llvm'" + marks +
