@@ -38,7 +38,7 @@ private:
     const auto isBudget = [](const BudgetEntry *entry) { return entry->rule.kind == Rule::Kind::Budget; };
     const bool isMentioned = std::ranges::any_of(entries, isBudget);
     const Status status = surveyed.outcome.status;
-    if (status == Status::Failed || status == Status::Unavailable)
+    if (status == Status::Failed || status == Status::Unavailable || !surveyed.fartherFailure.empty())
       for (const BudgetEntry *entry : entries)
         tightener.leaveAlone(*entry);
     if (isKnownToFail(surveyed))
@@ -51,6 +51,10 @@ private:
     }
     if (status != Status::Measured)
       return;
+    if (!surveyed.fartherFailure.empty())
+      notes.push_back(
+          fmt::format("{} fails at an input that the gate does not try, so only the gate's inputs count: {}",
+                      surveyed.cell.label(), surveyed.fartherFailure));
     if (isMentioned) {
       reviseEntries(surveyed, entries);
       return;

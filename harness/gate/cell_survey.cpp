@@ -1,6 +1,7 @@
 #include "harness/gate/cell_survey.h"
 
 #include "core/limits.h"
+#include "core/text.h"
 #include "drivers/devices.h"
 #include "harness/measure/measurement.h"
 #include "harness/measure/scheduler.h"
@@ -82,6 +83,16 @@ std::vector<SurveyedCell> surveyCells(const Plan &plan, const InputRequest &requ
   };
   sampleAndSearch(sampled, request.samples);
   sampleAndSearch(sampledDensely, std::max(request.samples, leastOfSeveralOperands));
+
+  // A known failure would leave such a cell with no limit in a gate that measures it.
+  std::vector<Cell> failed;
+  for (auto &[cell, each] : surveyed) {
+    if (each.outcome.status != Status::Failed || contains(asPlanned, cell))
+      continue;
+    each = {.cell = cell, .fartherFailure = firstLine(each.outcome.reason)};
+    failed.push_back(cell);
+  }
+  survey(failed, request.kind, request.samples);
 
   std::vector<SurveyedCell> inOrder;
   for (const Cell &cell : plan.cells())

@@ -14,6 +14,8 @@ struct SurveyedCell {
   Survey survey;
   /// It covers every input that the gate could draw, whatever the seed.
   bool isComplete = false;
+  /// If not empty, how it failed at an input beyond the gate's own. The survey then has only those.
+  std::string fartherFailure;
 };
 
 /// `plan` is the gate's own, made from `request`. With `maySweep`, an op of one f32 operand is tried on every input

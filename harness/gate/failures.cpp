@@ -25,6 +25,8 @@ std::string errorText(const Result &result, const Rule &rule, const Worst &worst
   // Under a directed rounding, or at a tie, the figure alone looks right.
   if (at.got != at.want && worst.ulp <= 0.5 && !at.other.exists())
     return "a wrong result, though only " + figureText(worst.ulp) + " ULP off";
+  if (at.got == at.want && !at.other.exists())
+    return figureText(worst.ulp) + " ULP, though it is correctly rounded";
   return figureText(worst.ulp) + " ULP";
 }
 

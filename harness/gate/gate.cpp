@@ -223,11 +223,15 @@ private:
       if (gateCase.state == Failed && excuses(known, result)) {
         gateCase.state = Known;
         gateCase.note = known.reason;
+        const bool hasCrashed = result != nullptr && result->outcome.status == Status::Failed;
+        if (const std::string cause = hasCrashed ? oneLine(firstLine(result->outcome.reason)) : "";
+            !mentions(known.reason, cause))
+          gateCase.note += "; this time: " + cause;
         return;
       }
       if (gateCase.state != Failed && result != nullptr && result->outcome.measured() && isWhole()) {
-        gateCase.note =
-            fmt::format("{} lists it as a known failure ({}), but it no longer fails", known.place, known.reason);
+        gateCase.note = fmt::format("{} lists it as a known failure ({}), but it no longer fails: delete that entry",
+                                    known.place, known.reason);
         if (gateCase.state == Passed)
           gateCase.state = NowPasses;
         return;

@@ -1,7 +1,7 @@
 // A failure leads with what matters, and no figure or word misleads.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { exec, exits, json, kernel, ok, one, program, read, results, wordsOf, write } from "./support.mjs";
+import { compile, exec, exits, json, kernel, ok, one, program, read, results, wordsOf, write } from "./support.mjs";
 
 test("a new NaN for negative bases is told in one sentence, with an everyday input", () => {
   const powf = "--op powf --type f32 --lowering expand --samples 2^16";
@@ -195,6 +195,34 @@ test("a draft from few samples catches a NaN for a negative base, and leads with
   assert.equal(failures.length, 1);
   assert.match(failures[0].what, /break \d+ drafted budgets.*spurious_nan/);
   assert.match(failures[0].description, /^x = -2, -?2 /);
+});
+
+test("a crash that only drafting reaches is told, and the cell still gets a limit", () => {
+  const library = (name, factor) =>
+    compile(
+      name,
+      `#include <stdlib.h>\nfloat mine(float x) { if (x > 1.33f && x < 1.334f) abort(); return ${factor} * x; }`,
+      "-shared",
+      "-fPIC",
+    );
+  const gate = "gate --op negf --type f32 --samples 2^12 --symbol mine --db far.db --library";
+  const drafted = exec(program, wordsOf([gate, [library("right.so", -1)], "--write-budgets far.toml"]));
+  assert.match(drafted.stderr, /fails at an input that the gate does not try/);
+  assert.equal(drafted.status, 0);
+  exits(1, gate, [library("wrong.so", -2)], "--budgets far.toml");
+});
+
+test("a draft of a swept f32 op covers its mismatches, and none between a few of them", () => {
+  const library = (name, isBad) =>
+    compile(
+      name,
+      `float mine(float x) { return ${isBad} || (x >= 2 && x < 2.001f) ? __builtin_nanf("") : -x; }`,
+      "-shared",
+      "-fPIC",
+    );
+  const gate = "gate --op negf --type f32 --inputs exhaustive --range 1:3 --symbol mine --db few.db --library";
+  ok(gate, [library("two.so", "x == 1 || x == 1.0001f")], "--write-budgets few.toml");
+  exits(1, gate, [library("all.so", "(x >= 1 && x <= 1.0001f)")], "--budgets few.toml");
 });
 
 test("--tighten keeps a known mismatch that lies outside --range", () => {
