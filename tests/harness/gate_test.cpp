@@ -177,7 +177,8 @@ TEST(Draft, ALoosenedEntryOverridesNoLimitThatIsWrittenOrChangedLater) {
     const std::string broken = "[[budget]]\n" + scope + "max_ulp = 1\n";
     const std::string loosened = revised(broken, threeStepsOff(), {.loosens = true}).text;
     EXPECT_EQ(alone(loosened, threeStepsOff()), Passed);
-    EXPECT_EQ(alone(loosened + "[[budget]]\n" + scope + "max_ulp = 2\n", threeStepsOff()), Failed) << loosened;
+    const std::string later = "[[budget]]\n" + scope;
+    EXPECT_EQ(alone(loosened + later + "max_ulp = 2\n", threeStepsOff()), Failed) << loosened;
     EXPECT_EQ(alone(loosened + "[[budget]]\nop = 'sqrt'\nmax_ulp = 1\n", threeStepsOff()), Failed) << loosened;
   }
 }
