@@ -146,8 +146,11 @@ private:
       return resultsFor(other, inputs);
     };
     std::vector<Input> negated = inputs;
+    const Format &type = *signature.operands[0];
+    // In an FNUZ type, the other sign of zero is the NaN.
     for (Input &input : negated)
-      input[0] ^= signature.operands[0]->signBit();
+      if (type.magnitude(input[0]) != 0 || type.hasNegativeZero())
+        input[0] ^= type.signBit();
     const Results flipped = resultsFor(cell, negated);
     const std::array kinds{sibling("isnan"), sibling("isinf"), sibling("isfinite"), sibling("isnormal")};
     for (size_t i = 0; i < inputs.size(); ++i) {

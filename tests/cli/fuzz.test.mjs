@@ -87,6 +87,10 @@ test("a broken law is named", () => {
   ]);
 });
 
+test("a type whose NaN stands in place of -0 breaks no law", () => {
+  ok("fuzz --op isnan,isfinite --type f8E4M3FNUZ --lowering fold --trials 2");
+});
+
 test("the real faults of expand are found, and each reproducer fails with stock tools", () => {
   const found = findings("--op ceil,round,powf,clampf --lowering expand --type f32,f64 --trials 16");
   const has = (op, kind, operands) =>
