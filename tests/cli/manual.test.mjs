@@ -31,7 +31,8 @@ for (const page of pages.filter((name) => name.startsWith("docs/walk-"))) {
     let status = 0;
     for (const step of steps) {
       const [command, ...shown] = step.trimEnd().split("\n");
-      const done = exec("bash", ["-c", `(exit ${status}); ${command}`], { cwd, env });
+      // With a socket for its input, bash would read ~/.bashrc, which may choose another Python.
+      const done = exec("bash", ["--norc", "-c", `(exit ${status}); ${command}`], { cwd, env });
       status = done.status;
       assert.ok(status < 2, `${command}\n${done.stderr}`);
       assert.match(done.stdout, patternOf(shown), `${command}\n${done.stdout}${done.stderr}`);
