@@ -39,8 +39,9 @@ bool BudgetLoosener::admit(const SurveyedCell &surveyed, const std::vector<const
       if (limit.isBroken())
         raise(*entry, limit, surveyed.cell);
     if (edits && entry->rule.isWrittenBudget() && entry->namesAlone(surveyed.cell.name())) {
-      demoted[entry].merge(namesFrom(*entry, entries));
-      applied.merge(namesFrom(*entry, entries));
+      const std::set<std::string> names = namesFrom(*entry, entries);
+      demoted[entry].insert(names.begin(), names.end());
+      applied.insert(names.begin(), names.end());
     }
   }
   const bool redrafts = edits && setApart(surveyed, entries, broken);
