@@ -1,3 +1,4 @@
+#include "drivers/libdevice/ptx_formulas.h"
 #include "drivers/libdevice/ptx_instructions.h"
 
 namespace ulpscope {
@@ -180,12 +181,15 @@ Expr conversion(PtxStep &step) {
   const PtxType &result = step.resultType();
   if (!result.isFloat())
     return extended(step[0], result.width(), isSigned);
-  // An integer that f32 rounds is beyond the range of f16, but bf16 would be rounded twice.
-  if (result.scalar->isBFloatTy())
-    step.fail();
   step.require("rn");
   step.operation = isSigned ? "sitofp" : "uitofp";
-  return step[0].to(result.width() == 16 ? step.variables.builder.getFloatTy() : result.scalar, isSigned);
+  if (result.width() != 16)
+    return step[0].to(result.scalar, isSigned);
+  // Each half is exact as a double, so the result is rounded only once.
+  const Expr whole = extended(step[0], 64, isSigned);
+  const Expr lower = whole & whole.likeBits(UINT32_MAX);
+  const Expr upper = (whole - lower).to(whole.builder().getDoubleTy(), isSigned);
+  return roundedSum(upper, lower.toDouble(), PtxRounding::ToOdd);
 }
 
 } // namespace

@@ -195,6 +195,9 @@ TEST(Ptx, ConversionsOfIntegersSaturateAndExtend) {
              {"cvt.rn.f32.s32", {ones}, single(-1)},
              {"cvt.rn.f32.u32", {ones}, single(0x1p32F)},
              {"cvt.rn.f16.s32", {2051}, 0x6802},
+             {"cvt.rn.bf16.s32", {0x1010001}, 0x4b81},
+             {"cvt.rn.bf16.s64", {~Bits{0}}, 0xbf80},
+             {"cvt.rn.bf16.u64", {0x8080000000000001}, 0x5f01},
              {"cvt.u32.s8", {0x180}, 0xffffff80},
              {"cvt.u16.u32", {0x12345}, 0x2345}});
 }
