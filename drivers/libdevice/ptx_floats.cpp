@@ -36,28 +36,44 @@ Expr subtraction(PtxStep &step) {
   return sum(step, x, -step[1]);
 }
 
+/// For an instruction whose result can be both tiny and inexact. `scaled` rounds the exact result times a number.
+template <typename Scaled> Expr withUnderflow(PtxStep &step, Scaled scaled) {
+  const Expr result = scaled(1);
+  return step.flushesResult() ? flushedIfTiny(result, scaled(2)) : result;
+}
+
 /// Of two f32s.
 Expr exactProduct(Expr x, Expr y) { return x.toDouble() * y.toDouble(); }
 
-Expr product(PtxStep &step) {
-  const Expr x = step[0];
-  const Expr y = step[1];
+Expr roundedProduct(PtxStep &step, Expr x, Expr y) {
+
   const PtxRounding rounding = step.rounding();
   if (rounding == Nearest)
     return x * y;
   return x.width() == 64 ? onHost(step, "mul", {x, y}, rounding) : roundedToSingle(exactProduct(x, y), rounding);
 }
 
-Expr fused(PtxStep &step) {
+Expr product(PtxStep &step) {
   const Expr x = step[0];
   const Expr y = step[1];
-  const Expr z = step[2];
+  return withUnderflow(step, [&](double scale) { return roundedProduct(step, x * scale, y); });
+}
+
+Expr roundedFma(PtxStep &step, Expr x, Expr y, Expr z) {
+
   const PtxRounding rounding = step.rounding();
   if (rounding == Nearest)
     return x.apply(Intrinsic::fma, {y, z});
   if (x.width() == 64)
     return onHost(step, "fma", {x, y, z}, rounding);
   return roundedSum(exactProduct(x, y), z.toDouble(), rounding);
+}
+
+Expr fused(PtxStep &step) {
+  const Expr x = step[0];
+  const Expr y = step[1];
+  const Expr z = step[2];
+  return withUnderflow(step, [&](double scale) { return roundedFma(step, x * scale, y, z * scale); });
 }
 
 Expr quotient(PtxStep &step, Expr x, Expr y) {
@@ -67,7 +83,8 @@ Expr quotient(PtxStep &step, Expr x, Expr y) {
 
 Expr division(PtxStep &step) {
   const Expr x = step[0];
-  return quotient(step, x, step[1]);
+  const Expr y = step[1];
+  return withUnderflow(step, [&](double scale) { return quotient(step, x * scale, y); });
 }
 
 Expr reciprocal(PtxStep &step) {
@@ -137,7 +154,9 @@ Expr toFloat(PtxStep &step, Expr x) {
   if (to == 64)
     return x.toDouble();
   const PtxRounding rounding = step.rounding();
-  return from == 64 ? roundedToSingle(x, rounding) : x;
+  if (from != 64)
+    return x;
+  return withUnderflow(step, [&](double scale) { return roundedToSingle(x * scale, rounding); });
 }
 
 Expr conversion(PtxStep &step) {

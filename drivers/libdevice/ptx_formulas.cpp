@@ -35,6 +35,11 @@ Expr roundedToSingle(Expr x, PtxRounding rounding) {
   return roundedSum(x, zeroWithSignOf(x), rounding);
 }
 
+Expr flushedIfTiny(Expr result, Expr twice) {
+  const llvm::APFloat smallestNormal = llvm::APFloat::getSmallestNormalized(result.type()->getFltSemantics());
+  return choose(twice.abs() < 2 * smallestNormal.convertToDouble(), zeroWithSignOf(result), result);
+}
+
 Expr widened(Expr x) {
   llvm::Type *single = x.builder().getFloatTy();
   return x.type()->isBFloatTy() ? (x.resized(32) << 16).as(single) : x.to(single);

@@ -11,6 +11,10 @@ Expr roundedSum(Expr x, Expr y, PtxRounding rounding);
 /// The f32 that a double rounds to.
 Expr roundedToSingle(Expr x, PtxRounding rounding);
 
+/// A card first rounds as if exponents had no limit, and then flushes. So it also flushes a value that would round up
+/// to the smallest normal one only as a subnormal. `twice` is the rounded double of the exact value, which shows that.
+Expr flushedIfTiny(Expr result, Expr twice);
+
 /// From f16 or bf16 to f32.
 Expr widened(Expr x);
 /// From f32 to the nearest f16 or bf16.

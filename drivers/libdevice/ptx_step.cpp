@@ -76,9 +76,10 @@ Expr PtxStep::finished(Expr result) {
     result = saturated(result);
   if (has("relu"))
     result = result.apply(llvm::Intrinsic::maximum, {result.like(0)});
-  if (resultType().width() == 16)
-    result = narrowed(result, resultType().scalar);
-  return flushes(result.type()) ? flushed(result) : result;
+  if (resultType().width() != 16)
+    return flushesResult() ? flushed(result) : result;
+  const Expr narrow = narrowed(result, resultType().scalar);
+  return flushesResult() ? flushedIfTiny(narrow, narrowed(result * 2, narrow.type())) : narrow;
 }
 
 void PtxStep::requireModifiersUsed() const {

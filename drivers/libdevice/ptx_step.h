@@ -37,6 +37,7 @@ public:
   Expr operator[](size_t place) { return source(place, type().scalar); }
   Expr source(size_t place, llvm::Type *as);
   Expr word(size_t place) { return source(place, variables.builder.getInt32Ty()); }
+  bool flushesResult() { return flushes(resultType().scalar); }
   /// What a definition gave, in the result's type and with the result's modifiers applied.
   Expr finished(Expr result);
 

@@ -15,13 +15,14 @@ using testing::IsEmpty;
 Bits single(float value) { return std::bit_cast<uint32_t>(value); }
 Bits twice(double value) { return std::bit_cast<Bits>(value); }
 
-/// By MPFR: rounded to odd at a higher precision, and then once, in this mode.
-Bits byMpfr(const Op &op, const Format &from, const Format &to, mpfr_rnd_t mode, const Input &input) {
+/// By MPFR, times 2^`scale`: rounded to odd at a higher precision, and then once, in this mode.
+Bits byMpfr(const Op &op, const Format &from, const Format &to, mpfr_rnd_t mode, const Input &input, long scale) {
   std::vector<BigFloat> operands(op.arity);
   for (size_t i = 0; i < op.arity; ++i)
     operands[i].assign(from, input[i]);
   BigFloat exact(128);
   exact.roundToOdd(op.exact(exact.get(), operands.data()));
+  mpfr_mul_2si(exact.get(), exact.get(), scale, MPFR_RNDN);
   if (to.width == 16)
     return exact.nearest(to);
   return to.width == 32 ? single(mpfr_get_flt(exact.get(), mode)) : twice(mpfr_get_d(exact.get(), mode));
@@ -39,9 +40,7 @@ void expectAsMpfr(const std::string &mnemonic, const Promise &promise) {
   const Op &op = findOp(promise.op);
   const Format &from = findFormat(promise.type);
   const Format &to = findFormat(promise.resultType);
-  const auto flushed = [&](const Format &type, Bits bits) {
-    return mnemonic.find("ftz") != std::string::npos && type.isSubnormal(bits) ? bits & type.signBit() : bits;
-  };
+  const bool flushes = mnemonic.find("ftz") != std::string::npos;
   const PtxRunner run = ptx(mnemonic, op.arity);
   EXPECT_EQ(run.modelled().empty(), mnemonic.find("approx") == std::string::npos) << mnemonic;
   const std::vector<Bits> hard = structuralValues(from);
@@ -52,9 +51,13 @@ void expectAsMpfr(const std::string &mnemonic, const Promise &promise) {
     for (size_t operand = 0; operand < op.arity; ++operand) {
       const Bits usual = random.oneIn(4) ? random.next() & from.mask() : from.nearest((random.fraction() - 0.5) * 8);
       input[operand] = random.oneIn(3) ? random.pick(hard) : usual;
-      read[operand] = flushed(from, input[operand]);
+      read[operand] = flushes && from.isSubnormal(input[operand]) ? input[operand] & from.signBit() : input[operand];
     }
-    const Bits want = flushed(to, canonical(to, byMpfr(op, from, to, promise.mode, read)));
+    Bits want = canonical(to, byMpfr(op, from, to, promise.mode, read, 0));
+    // Doubled, a value next to the smallest normal one is rounded with all its bits.
+    const bool isTiny = to.magnitude(byMpfr(op, from, to, promise.mode, read, 1)) < 2 * to.smallestNormal();
+    if (flushes && isTiny)
+      want &= to.signBit();
     const Bits got = canonical(to, run(input[0], input[1], input[2]));
     // MPFR was asked to round towards zero, so its exact zero lacks the sign that rounding down gives.
     if (promise.mode != MPFR_RNDD || !to.isZero(want)) {
@@ -101,12 +104,28 @@ TEST(Ptx, ArithmeticRoundsInEachDirection) {
       expectAsMpfr(fmt::format("{}.{}.f32", stem, rounding), {.op = op, .type = "f32", .mode = mode});
       expectAsMpfr(fmt::format("{}.{}.f64", stem, rounding), {.op = op, .type = "f64", .mode = mode});
     }
-    expectAsMpfr(fmt::format("fma.{}.ftz.f32", rounding), {.op = "fma", .type = "f32", .mode = mode});
+    for (const auto &[stem, op] : {std::pair{"mul", "mulf"}, {"div", "divf"}, {"fma", "fma"}})
+      expectAsMpfr(fmt::format("{}.{}.ftz.f32", stem, rounding), {.op = op, .type = "f32", .mode = mode});
     expectAsMpfr(fmt::format("cvt.{}.f32.f64", rounding), {"truncf", "f64", "f32", mode});
   }
   expectAll({{"add.rm.f32", {single(1), single(-1)}, single(-0.0F)},
              {"rcp.rz.f32", {single(3)}, 0x3eaaaaaa},
              {"rcp.rn.f64", {twice(3)}, twice(1.0 / 3)}});
+}
+
+// The limits are those that an H100 shows.
+TEST(Ptx, AResultIsFlushedIfItIsTinyWithAllItsBits) {
+  const Bits least = single(0x1p-126F);
+  const Bits belowOne = single(0x1.fffffep-1F);
+  expectAll({{"mul.rn.ftz.f32", {least, belowOne}, 0},
+             {"mul.rp.ftz.f32", {least, belowOne}, 0},
+             {"div.rn.ftz.f32", {single(0x1.fffffep-126F), single(2)}, 0},
+             {"fma.rn.ftz.f32", {single(-0x1p-80F), single(0x1p-71F), least}, least},
+             {"fma.rn.ftz.f32", {single(-0x1.08p-80F), single(0x1p-71F), least}, 0},
+             {"fma.rp.ftz.f32", {single(-0x1.f8p-80F), single(0x1p-71F), least}, least},
+             {"cvt.rn.ftz.f32.f64", {twice(0x1.ffffffp-127)}, least},
+             {"cvt.rn.ftz.f32.f64", {twice(-0x1.fffffef8p-127)}, single(-0.0F)},
+             {"mul.rn.ftz.f16", {0x400, 0x3bff}, 0}});
 }
 
 TEST(Ptx, HalvesRoundOnce) {
