@@ -171,6 +171,17 @@ std::vector<Input> otherReadings(const Conventions &conventions, const Signature
   return readings;
 }
 
+/// pow(x, 0) may be 1 or NaN for a signalling x. A flushed operand may lead there, and then 1 is right too.
+Input quietedIfUndefined(const Reference &reference, Input reading) {
+  const Signature &signature = reference.signature();
+  if (reference.op().undefined == nullptr || !reference.op().undefined(signature, reading))
+    return reading;
+  for (size_t i = 0; i < signature.arity(); ++i)
+    if (const Format &format = *signature.operands[i]; format.isFloat() && format.isSignalling(reading[i]))
+      reading[i] |= format.quietBit();
+  return reading;
+}
+
 } // namespace
 
 bool keepsRule(Reference &reference, const Rule &rule, const Input &input, Expected &expected, Bits got) {
@@ -181,7 +192,9 @@ bool keepsRule(Reference &reference, const Rule &rule, const Input &input, Expec
     return false;
   const Signature &signature = reference.signature();
   const Format &format = *signature.result;
-  for (const Input &reading : otherReadings(rule.conventions, signature, input)) {
+  for (const Input &asFlushed : otherReadings(rule.conventions, signature, input)) {
+    const Input reading = quietedIfUndefined(reference, asFlushed);
+
     // Another part may lead a norm there.
     auto [shown, other] = expected.other.exists() ? reference.attempt(reading, expected.other.wholeGot(got))
                                                   : Attempt{got, reference.expect(reading)};

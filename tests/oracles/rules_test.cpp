@@ -130,6 +130,13 @@ TEST(Contract, AResultThatIsSubnormalBeforeRoundingMayBeFlushed) {
   EXPECT_EQ(under("opencl", "fma", "0x1p-126 1 0", "0", {.ftz = true}), "fail");
 }
 
+TEST(Contract, AFlushedExponentMayMakeOneOfASignallingNaN) {
+  EXPECT_EQ(under("cuda", "powf", "bits:7f800001 0x1p-130", "1", {.ftz = true}), "pass");
+  EXPECT_EQ(under("cuda", "powf", "bits:7f800001 0x1p-130", "nan", {.ftz = true}), "pass");
+  EXPECT_EQ(under("cuda", "powf", "bits:7f800001 0x1p-130", "0", {.ftz = true}), "fail");
+  EXPECT_EQ(under("cuda", "powf", "bits:7f800001 0x1p-130", "1"), "fail");
+}
+
 TEST(Contract, ADeviceWithNoSubnormalsMayFlush) {
   const Cell cell{.meaning = {"exp2"}, .signature = findOp("exp2").signature(findFormat("f32"))};
   EXPECT_EQ(fate(findContract("opencl").rulesFor(cell, {.lacksSubnormals = true}), "exp2", "-130", "0"), "pass");
