@@ -74,8 +74,7 @@ public:
   bool enter() const { return context.enterIfStillIn(turn); }
 
   Handle load(const std::string &ptx) {
-    Handle module = nullptr;
-    cuda::call("cuModuleLoadData", &module, ptx.c_str());
+    Handle module = cuda::loadModule(ptx);
     releases.emplace_back([module] { cuda::tryCall("cuModuleUnload", module); });
     return module;
   }

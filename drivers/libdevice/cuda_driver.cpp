@@ -50,6 +50,20 @@ void check(Status status, const char *name, int error) {
   throw CellStop(status, fmt::format("{}: {} (CUDA error {})", name, text != nullptr ? text : "unknown", error));
 }
 
+Handle loadModule(const std::string &ptx) {
+  enum Option : unsigned { ErrorLog = 5, ErrorLogSize = 6 }; // NOLINT(performance-enum-size): it is the driver's.
+  std::array<char, 1024> log{};
+  std::array options{ErrorLog, ErrorLogSize};
+  std::array<uintptr_t, 2> values{reinterpret_cast<uintptr_t>(log.data()), log.size() - 1};
+  Handle module = nullptr;
+  const int error =
+      tryCall("cuModuleLoadDataEx", &module, ptx.c_str(), unsigned{options.size()}, options.data(), values.data());
+  if (error != 0 && log[0] != '\0')
+    throw CellStop(Status::Failed, "the driver refuses the PTX: " + firstLine(log.data()));
+  check(Status::Failed, "cuModuleLoadDataEx", error);
+  return module;
+}
+
 bool mayHaveCards() {
   constexpr int stubLibrary = 34;
   constexpr int noDevice = 100;

@@ -30,6 +30,9 @@ template <typename... Arguments> void require(const char *name, Arguments... arg
   check(Status::Unavailable, name, tryCall(name, arguments...));
 }
 
+/// If the driver's compiler refuses the PTX, the cell fails with its reason.
+Handle loadModule(const std::string &ptx);
+
 struct Target {
   /// 86 for compute capability 8.6.
   int capability = 0;

@@ -40,8 +40,11 @@ std::string diffCommand(const Run &run, const Cell &cell, const std::string &sta
   return command;
 }
 
-/// Equal bits vouch for a cell that the contract has no bound for.
-void countAsJudged(const Result &result, GateCase &gateCase, GateVerdict &verdict) {
+bool isAllCorrect(const Tally &tally) { return tally.overall().wrong == 0 && tally.specialCount() == 0; }
+
+/// The cell counts as judged, even if the contract has no bound for it.
+void vouchFor(const Result &result, const std::string &why, GateCase &gateCase, GateVerdict &verdict) {
+  gateCase.note += (gateCase.note.empty() ? "" : "; ") + why;
   const uint64_t inputs = result.tally.inputs - result.tally.skipped;
   if (gateCase.state != GateCase::State::NotCovered || inputs == 0)
     return;
@@ -71,13 +74,19 @@ size_t requireSameBits(const Run &run, const std::string &card, const std::strin
     const Result *twin = twinOf(result, run, standIn);
     if (twin == nullptr || !twin->outcome.measured() || !twin->outcome.modelled.empty())
       continue;
-    ++compared;
     GateCase &gateCase = verdict.cases[place];
-    if (twin->tally.digest() == result.tally.digest()) {
-      gateCase.note += fmt::format("{}it has the bits of {}", gateCase.note.empty() ? "" : "; ", standIn);
-      countAsJudged(result, gateCase, verdict);
+    const bool isSame = twin->tally.digest() == result.tally.digest();
+    // The stand-in runs the code for one generation of cards, and a newer card may have a better instruction.
+    if (!isSame && isAllCorrect(result.tally)) {
+      vouchFor(result, fmt::format("it is correctly rounded, which {} is not", standIn), gateCase, verdict);
       continue;
     }
+    ++compared;
+    if (isSame) {
+      vouchFor(result, "it has the bits of " + standIn, gateCase, verdict);
+      continue;
+    }
+
     gateCase.state = GateCase::State::Failed;
     gateCase.failures.push_back(
         {.what = fmt::format("its bits differ from those of {}, which has no model here. To see where: {}", standIn,

@@ -38,6 +38,17 @@ test("one wrong bit fails that card alone, though the contract allows it", onHos
   });
 });
 
+test("a newer card may be right where the host's code rounds twice, but not wrong in another way", onHost, () => {
+  const selection = "qualify --op sitofp,uitofp --type i32,i64 --samples 1024";
+  const newer = { MOCK_CAPABILITY: 90, ...noVulkan };
+  const text = withMock(newer, () => ok(selection));
+  assert.equal(text.match(/^passed .*→bf16 libdevice on cuda:0 .*correctly rounded, which host is not/gm).length, 4);
+  assert.match(
+    withMock({ MOCK_FAULTY: 0, ...newer }, () => exits(1, selection)),
+    /FAILED sitofp i32→bf16 libdevice on cuda:0\n +its bits differ/,
+  );
+});
+
 test("where the host has a model, the contract judges the card", onHost, () => {
   const selection = `qualify --op exp --type f32 ${quickly}`;
   assert.match(
@@ -51,6 +62,10 @@ test("a card that cannot run the code, or has no libdevice, is not qualified", o
   assert.match(
     withMock({ MOCK_LOAD_ERROR: 218, ...noVulkan }, () => exits(1, selection)),
     /cuModuleLoadData/,
+  );
+  assert.match(
+    withMock({ MOCK_LOAD_ERROR: 218, MOCK_LOAD_LOG: "Illegal modifier", ...noVulkan }, () => exits(1, selection)),
+    /the driver refuses the PTX: Illegal modifier/,
   );
   assert.match(
     withMock({ MOCK_DRIVER: 10020, ...noVulkan }, () => exits(1, selection)),

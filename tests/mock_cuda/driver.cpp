@@ -180,9 +180,14 @@ int cuCtxSynchronize() {
   return 0;
 }
 
-int cuModuleLoadData(Module **handle, const char *ptx) {
+int cuModuleLoadDataEx(Module **handle, const char *ptx, unsigned count, const unsigned *options, void **values) {
   if (current == nullptr)
     return invalidContext;
+  constexpr unsigned errorLog = 5;
+  if (count != 2 || options[0] != errorLog || options[1] != errorLog + 1)
+    return invalidValue;
+  environmentVariable("MOCK_LOAD_LOG").copy(static_cast<char *>(values[0]), reinterpret_cast<uintptr_t>(values[1]));
+
   if (const int error = setting("MOCK_LOAD_ERROR", 0))
     return error;
   const std::string target = ".target sm_";
