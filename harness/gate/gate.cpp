@@ -4,6 +4,7 @@
 #include "drivers/devices.h"
 #include "drivers/lowerings.h"
 #include "harness/gate/failures.h"
+#include "harness/gate/mismatch_counts.h"
 #include "harness/gate/named_code.h"
 #include "reports/views/summary.h"
 
@@ -94,6 +95,8 @@ private:
     const Outcome &outcome = result.outcome;
     if (outcome.measured()) {
       std::vector<GateFailure> failures = breachesOf(result, judgement, gate.rulesFor(result.cell, outcome));
+      std::ranges::copy(excessMismatchesOf(result, judgement, gate.budgets.entriesFor(result.cell)),
+                        std::back_inserter(failures));
       if (const std::string standIn = standInFor(result, run, gate.terms); !standIn.empty())
         failures.push_back({.what = standIn});
       return failures;
@@ -136,6 +139,8 @@ private:
     if (comparison && !baselineMeasured(result.cell.name()))
       notes.emplace_back("the baseline has not measured it");
     std::ranges::copy(overrideNotes(result.cell), std::back_inserter(notes));
+    std::ranges::copy(uncheckedCountNotes(result, judgement, gate.budgets.entriesFor(result.cell)),
+                      std::back_inserter(notes));
     const auto addCount = [&](uint64_t count, const char *what) {
       if (count != 0)
         notes.push_back(fmt::format("{} inputs {}", count, what));

@@ -216,7 +216,7 @@ void Sweep::score(Judged &each, const Input &input, Expected &known, Bits got, b
 
 void Sweep::applyRules(Ruling &ruling, const Input &input, Expected &known, Bits got, bool isRepeat) {
   if (purpose == Purpose::Survey)
-    ruling.surveyor.note(input, known, got);
+    ruling.surveyor.note(input, known, got, isRepeat);
   else if (ruling.hasRules || known.failsGate())
     ruling.judge.judge(input, known, got, isRepeat);
 }

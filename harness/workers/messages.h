@@ -67,11 +67,11 @@ ULPSCOPE_MESSAGE(Occurrences, count, example)
 
 ULPSCOPE_MESSAGE(Breach, count, worst, special, ofOthers, oddness)
 ULPSCOPE_MESSAGE(Leeway, forErrors, forMismatches)
-ULPSCOPE_MESSAGE(Judgement, judged, uncovered, exempt, undecided, poison, breaches, leeway)
+ULPSCOPE_MESSAGE(Judgement, judged, uncovered, exempt, undecided, poison, breaches, charges, leeway)
 
 ULPSCOPE_MESSAGE(Extent, ulp, absolute, steps, mismatches)
-ULPSCOPE_MESSAGE(Sightings, count, lowest, highest, listed, anyRefused)
+ULPSCOPE_MESSAGE(Sightings, count, repeats, lowest, highest, listed, anyRefused)
 ULPSCOPE_MESSAGE(BinSurvey, inputs, errors, sightings)
-ULPSCOPE_MESSAGE(Survey, bins, budgets)
+ULPSCOPE_MESSAGE(Survey, bins, budgets, charges)
 
 } // namespace ulpscope

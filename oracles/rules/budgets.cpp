@@ -26,7 +26,9 @@ const std::vector<Section> &sections() {
        Rule::Kind::Budget,
        {"region", "range", "where", "max_ulp", "max_steps", "max_abs", "max_scaled", "family", "atol", "rtol", "allow",
         "drafted", "overrides"}},
-      {"known_mismatch", Rule::Kind::KnownMismatch, {"region", "range", "where", "kind", "drafted", "overrides"}},
+      {"known_mismatch",
+       Rule::Kind::KnownMismatch,
+       {"region", "range", "where", "kind", "max_count", "counted_on", "drafted", "overrides"}},
       {"known_failure", std::nullopt, {"drafted", "overrides"}, true},
       {"exempt", Rule::Kind::Exemption, {"region", "range", "where", "family"}, true},
   };
@@ -119,6 +121,13 @@ std::set<std::string> readOverrides(const toml::node &node) {
   return {names.begin(), names.end()};
 }
 
+CountedInputs readCountedInputs(const std::string &text) {
+  const size_t space = text.find(' ');
+  if (space == std::string::npos)
+    throw UserError("counted_on is a text such as \"262144 sampled inputs\"");
+  return {parseCount("the number in counted_on", text.substr(0, space), 1, UINT64_MAX), text.substr(space + 1)};
+}
+
 std::string valueText(const toml::node &node) {
   const toml::array *list = node.as_array();
   if (list == nullptr)
@@ -151,6 +160,10 @@ void readKey(const std::string &key, const toml::node &node, BudgetEntry &entry)
     entry.rule.allowed = readKinds(node, specialKinds);
   } else if (key == "kind") {
     entry.rule.allowed = readKinds(node, mismatchKinds);
+  } else if (key == "max_count") {
+    entry.rule.maxCount = parseCount(key, joined(textsOf(node), ", "), 0, UINT64_MAX);
+  } else if (key == "counted_on") {
+    entry.countedOn = readCountedInputs(joined(textsOf(node), ", "));
   } else if (key.starts_with("max_") || key == "atol" || key == "rtol") {
     readLimit(key, joined(textsOf(node), ", "), entry.rule);
   } else {
@@ -173,6 +186,8 @@ BudgetEntry readEntry(const Section &section, const toml::table &table, size_t i
     throw UserError("{}: a budget needs max_ulp, max_steps, max_abs, max_scaled, atol or rtol", entry.place);
   if (section.kind == Rule::Kind::KnownMismatch && (entry.rule.allowed.none() || !entry.where))
     throw UserError("{}: [[{}]] needs a kind, and range or where", entry.place, section.name);
+  if (entry.countedOn && !entry.rule.maxCount)
+    throw UserError("{}: counted_on needs max_count", entry.place);
   if (section.needsReason && entry.reason.empty())
     throw UserError("{}: [[{}]] needs a reason", entry.place, section.name);
   entry.rule.kind = section.kind.value_or(Rule::Kind::Exemption);

@@ -6,6 +6,15 @@
 
 namespace ulpscope {
 
+/// "262144 sampled inputs in 1:2".
+struct CountedInputs {
+  uint64_t count = 0;
+  /// All that follows the number.
+  std::string description;
+
+  bool operator==(const CountedInputs &) const = default;
+};
+
 struct BudgetEntry {
   /// "budgets.toml:12".
   std::string place;
@@ -17,6 +26,9 @@ struct BudgetEntry {
   /// Boxes, as texts that are read for each type in turn. Absent if it covers every input.
   std::optional<std::vector<std::vector<std::string>>> where;
   std::string reason;
+  /// The inputs for which `rule.maxCount` holds. Absent if it holds for any.
+  std::optional<CountedInputs> countedOn;
+
   Rule rule;
 
   bool matches(const CellName &cell) const;

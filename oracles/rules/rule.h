@@ -90,6 +90,9 @@ struct Rule {
   /// The result may be as far from the exact value as any that this allows. It covers no input where that has no bound.
   std::optional<InheritedBound> inherited;
   Mismatches allowed;
+  /// Of a known mismatch: the most inputs of one cell that it excuses.
+  std::optional<uint64_t> maxCount;
+
   Conventions conventions;
 
   /// Whether it counts against that budget. A draft must not void a person's limit just by naming every key.

@@ -52,6 +52,8 @@ void Judgement::merge(const Judgement &other) {
   poison.merge(other.poison);
   for (const auto &[rule, breach] : other.breaches)
     breaches[rule].merge(breach);
+  for (const auto &[rule, charge] : other.charges)
+    charges[rule].merge(charge);
   for (const auto &[place, inputs] : other.leeway) {
     leeway[place].forErrors += inputs.forErrors;
     leeway[place].forMismatches += inputs.forMismatches;
@@ -120,6 +122,8 @@ RuleJudge::Standing RuleJudge::applyRules(const Input &input, Expected &expected
     totals.breaches[place].add(reference.signature(), {verdict.special ? DBL_MAX : verdict.ulp.value_or(1), witness},
                                verdict.special, weight);
   }
+  if (standing == Standing::Allowed)
+    charge(input, expected, got, weight);
   return standing;
 }
 
@@ -128,6 +132,14 @@ bool RuleJudge::allows(const Rule &rule, const Input &input, const Expected &exp
   if (!kind || rule.kind != Rule::Kind::Budget)
     return false;
   return selector.allowsMismatch(rule, *kind, input, expected);
+}
+
+void RuleJudge::charge(const Input &input, const Expected &expected, Bits got, uint64_t weight) {
+  const size_t kind = mismatchOf(format, got, expected.want).value_or(wrongKind);
+  const auto special = kind == wrongKind ? std::nullopt : std::optional(static_cast<Special>(kind));
+  for (const size_t place : selector.chargedFor(kind, input, expected))
+    totals.charges[place].add(reference.signature(), {DBL_MAX, Witness::of(format, input, expected, got)}, special,
+                              weight);
 }
 
 bool RuleJudge::keeps(const Rule &rule, const Block &block, const BlockBounds &bounds) const {

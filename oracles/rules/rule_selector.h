@@ -19,12 +19,17 @@ public:
   const std::vector<size_t> &applying() const { return selected; }
   /// By the budget's own `allow`, or as a known mismatch.
   bool allowsMismatch(const Rule &budget, size_t kind, const Input &input, const Expected &expected) const;
+  /// The known mismatches whose `maxCount` the input counts against: those that excuse it under one of `applying`, if
+  /// nothing without a count does.
+  std::set<size_t> chargedFor(size_t kind, const Input &input, const Expected &expected) const;
   /// Whether the same rules are sure to cover all of these consecutive inputs.
   bool isUniform(Bits first, size_t count) const;
 
 private:
   /// For a rule whose `where` holds the input.
   bool covers(const Rule &rule, const Input &input, const Expected &expected) const;
+  std::vector<size_t> knownMismatchesFor(const Rule &budget, size_t kind, const Input &input,
+                                         const Expected &expected) const;
   /// To one of `covering`.
   bool givesWay(const Rule &rule) const;
 
@@ -35,6 +40,7 @@ private:
   /// The sorted ends of every box's first range, as bits.
   std::vector<Bits> ends;
   bool hasFormula = false;
+  bool hasCount = false;
   std::vector<size_t> covering;
   std::vector<size_t> selected;
 };

@@ -17,6 +17,7 @@ void Sightings::merge(const Sightings &other) {
     return;
   }
   count += other.count;
+  repeats += other.repeats;
   anyRefused |= other.anyRefused;
   if (count <= mostListed)
     listed.insert(listed.end(), other.listed.begin(), other.listed.end());
@@ -38,6 +39,8 @@ void Survey::merge(const Survey &other) {
   }
   for (const auto &[place, extent] : other.budgets)
     budgets[place].merge(extent);
+  for (const auto &[place, count] : other.charges)
+    charges[place] += count;
 }
 
 Surveyor::Surveyor(const Reference &reference, std::vector<Rule> rules)
@@ -54,8 +57,9 @@ void Surveyor::addErrors(BinSurvey &bin, const Extent &errors) {
     totals.budgets[place].merge(errors);
 }
 
-Sightings Surveyor::sightingAt(size_t kind, const Input &input, const Expected &expected) const {
-  Sightings sighting{.count = 1};
+void Surveyor::sight(BinSurvey &bin, size_t kind, const Input &input, const Expected &expected, uint64_t count,
+                     bool isRepeat) {
+  Sightings sighting{.count = count, .repeats = isRepeat ? count : 0};
   for (size_t i = 0; i < signature.arity(); ++i)
     sighting.lowest[i] = signature.operands[i]->rank(input[i]);
   sighting.highest = sighting.lowest;
@@ -64,10 +68,12 @@ Sightings Surveyor::sightingAt(size_t kind, const Input &input, const Expected &
     return !selector.allowsMismatch(selector.rule(place), kind, input, expected);
   };
   sighting.anyRefused = std::ranges::any_of(selector.applying(), refuses);
-  return sighting;
+  bin.sightings[kind].merge(sighting);
+  for (const size_t place : selector.chargedFor(kind, input, expected))
+    totals.charges[place] += count - sighting.repeats;
 }
 
-void Surveyor::note(const Input &input, const Expected &expected, Bits got) {
+void Surveyor::note(const Input &input, const Expected &expected, Bits got, bool isRepeat) {
   if (expected.skipped || !selector.select(input, expected))
     return;
   const Format &format = *signature.result;
@@ -76,7 +82,7 @@ void Surveyor::note(const Input &input, const Expected &expected, Bits got) {
   Extent errors;
   if (const std::optional<size_t> kind = mismatchOf(format, got, expected.want)) {
     errors.mismatches.set(*kind);
-    bin.sightings[*kind].merge(sightingAt(*kind, input, expected));
+    sight(bin, *kind, input, expected, 1, isRepeat);
   } else if (format.isFloat() && format.isFinite(got)) {
     errors.ulp = std::min(figureBounds(format, expected, got).high, got == expected.want ? roundingError : DBL_MAX);
     errors.absolute = absoluteBounds(format, expected, got).high;
@@ -103,21 +109,19 @@ bool Surveyor::note(const Block &block, const BlockBounds &bounds, const void *r
     const auto *got = static_cast<const uint32_t *>(results);
     std::array<size_t, mismatchKinds> last{};
     std::array<uint64_t, mismatchKinds> seen{};
-    const auto sight = [&](size_t kind, size_t i) {
-      bin.sightings[kind].merge(sightingAt(kind, {block.first + i}, block.shared));
-    };
+
     for (size_t i = 0; i < block.count; ++i) {
       const std::optional<size_t> kind = mismatchOf(format, got[i], block.wantAt(i));
       if (!kind)
         continue;
       if (++seen[*kind] <= Sightings::mostListed)
-        sight(*kind, i);
+        sight(bin, *kind, {block.first + i}, block.shared, 1);
       errors.mismatches.set(*kind);
       last[*kind] = i;
     }
     for (size_t kind = 0; kind < mismatchKinds; ++kind)
       if (seen[kind] > Sightings::mostListed)
-        sight(kind, last[kind]);
+        sight(bin, kind, {block.first + last[kind]}, block.shared, seen[kind] - Sightings::mostListed);
   }
   addErrors(bin, errors);
   return true;
@@ -135,10 +139,8 @@ bool Surveyor::note(const ResultRun &run) {
     return true;
   BinSurvey &bin = binOf(front.input, run.expected[0].region);
   bin.inputs += run.count - run.ends.size();
-  if (const std::optional<size_t> kind = mismatchOf(*signature.result, front.got, run.expected[0].want)) {
-    bin.sightings[*kind].count += run.count - run.ends.size();
-    bin.sightings[*kind].listed.clear();
-  }
+  if (const std::optional<size_t> kind = mismatchOf(*signature.result, front.got, run.expected[0].want))
+    sight(bin, *kind, front.input, run.expected[0], run.count - run.ends.size());
   return true;
 }
 

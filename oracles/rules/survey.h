@@ -24,8 +24,9 @@ struct Sightings {
   using Ranks = std::array<int64_t, maxOperands>;
   static constexpr uint64_t mostListed = 16;
 
-  /// Beyond `mostListed`, a sweep counts only some.
   uint64_t count = 0;
+  /// Those of them at an input that had been tried already.
+  uint64_t repeats = 0;
   Ranks lowest{};
   Ranks highest{};
   /// Each of them, or none if they are more than `mostListed`.
@@ -48,6 +49,8 @@ struct Survey {
   std::map<uint64_t, BinSurvey> bins;
   /// Of the inputs that each budget applies to, by the place of the rule.
   std::map<size_t, Extent> budgets;
+  /// How many inputs count against each `maxCount`, by the place of the rule.
+  std::map<size_t, uint64_t> charges;
 
   void merge(const Survey &other);
 };
@@ -56,7 +59,7 @@ class Surveyor {
 public:
   Surveyor(const Reference &reference, std::vector<Rule> rules);
 
-  void note(const Input &input, const Expected &expected, Bits got);
+  void note(const Input &input, const Expected &expected, Bits got, bool isRepeat = false);
   /// False if the block's inputs must be noted singly. `results` are of the block's own inputs.
   bool note(const Block &block, const BlockBounds &bounds, const void *results);
   bool note(const ResultRun &run);
@@ -66,7 +69,9 @@ public:
 private:
   BinSurvey &binOf(const Input &input, Region region);
   void addErrors(BinSurvey &bin, const Extent &errors);
-  Sightings sightingAt(size_t kind, const Input &input, const Expected &expected) const;
+  /// It stands for `count` inputs under the same rules, of which the others lie between ones that are sighted.
+  void sight(BinSurvey &bin, size_t kind, const Input &input, const Expected &expected, uint64_t count,
+             bool isRepeat = false);
 
   const Signature &signature;
   Grid grid;

@@ -150,6 +150,8 @@ Json judgementJson(const Judgement &judgement) {
             {"leeway", Json::array()}};
   for (const auto &[rule, breach] : judgement.breaches)
     json["breaches"].push_back(breachJson(rule, breach));
+  for (const auto &[rule, charge] : judgement.charges)
+    json["charges"].push_back(breachJson(rule, charge));
   for (const auto &[place, leeway] : judgement.leeway)
     json["leeway"].push_back(Json::array({place, leeway.forErrors, leeway.forMismatches}));
   return json;
@@ -162,6 +164,8 @@ Judgement judgementFromJson(const Json &json) {
     judgement.poison = occurrencesFromJson(json["poison"]);
   for (const Json &row : json.at("breaches"))
     judgement.breaches[row.at(0)] = breachFromJson(row);
+  for (const Json &row : json.value("charges", Json::array()))
+    judgement.charges[row.at(0)] = breachFromJson(row);
   for (const Json &row : json.at("leeway"))
     judgement.leeway[row.at(0)] = {row.at(1), row.at(2)};
   return judgement;
