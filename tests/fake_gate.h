@@ -50,7 +50,12 @@ struct FakeCell {
     const InputSet inputs(op(), type(), request);
     Sweep sweep(reference, {{.kernel = &kernel, .rules = gate.budgets.rulesFor(cell)}}, {}, Sweep::Purpose::Survey);
     sweep.run(inputs, 0, inputs.size());
-    return {.cell = cell, .survey = sweep.survey(0), .isComplete = true};
+    return {.cell = cell,
+            .survey = sweep.survey(0),
+            .isComplete = true,
+            .ofGate = sweep.survey(0),
+            .gateCoverage = {.kind = inputs.coverage()},
+            .gateInputs = inputs.size()};
   }
 };
 

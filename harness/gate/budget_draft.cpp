@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "harness/gate/boxes.h"
+#include "harness/gate/mismatch_counts.h"
 #include "reports/views/summary.h"
 
 #include <set>
@@ -106,6 +107,43 @@ std::vector<Box> boxesOf(const Signature &signature, const Sightings &sightings)
   return boxes;
 }
 
+/// Whether every input in the boxes of this bin has the mismatch, as far as the survey shows.
+bool isSolid(const SurveyedCell &surveyed, size_t kind, uint64_t place) {
+  const auto bin = surveyed.survey.bins.find(place);
+  if (bin == surveyed.survey.bins.end())
+    return false;
+  const Sightings &sightings = bin->second.sightings[kind];
+  if (sightings.count > Sightings::mostListed && sightings.count == bin->second.inputs)
+    return true;
+  if (!surveyed.isComplete)
+    return false;
+  double between = 1;
+  for (size_t i = 0; i < maxOperands; ++i)
+    between *= static_cast<double>(__int128_t{sightings.highest[i]} - sightings.lowest[i] + 1);
+  return !sightings.listed.empty() || between == static_cast<double>(sightings.count - sightings.repeats);
+}
+
+/// What one drafted known mismatch covers.
+struct KnownPart {
+  std::vector<Box> boxes;
+  /// How many of the gate's own inputs have the mismatch there.
+  uint64_t seen = 0;
+};
+
+uint64_t seenByGate(const SurveyedCell &surveyed, size_t kind, uint64_t place) {
+  const auto bin = surveyed.ofGate.bins.find(place);
+  if (bin == surveyed.ofGate.bins.end())
+    return 0;
+  const Sightings &sightings = bin->second.sightings[kind];
+  return sightings.count - sightings.repeats;
+}
+
+void addCount(const SurveyedCell &surveyed, uint64_t seen, NewEntry &entry) {
+  entry.fields.emplace_back("max_count", fmt::to_string(countWithMargin(seen, surveyed.gateCoverage)));
+  if (const auto inputs = countedInputsOf(surveyed.gateCoverage, surveyed.gateInputs))
+    entry.fields.emplace_back("counted_on", tomlString(fmt::format("{} {}", inputs->count, inputs->description)));
+}
+
 NewEntry entryFor(const char *section, const Cell &cell) {
   NewEntry entry{section, draftedNames(cell)};
   entry.fields.emplace_back("drafted", "true");
@@ -182,22 +220,22 @@ std::string limitText(double limit) {
   return limit > most ? fmt::to_string(DBL_MAX) : figureAbove(std::max(limit, least));
 }
 
-std::map<Region, std::vector<Box>> whereMismatchLies(const SurveyedCell &surveyed, size_t kind, bool onlyRefused) {
+std::map<uint64_t, std::vector<Box>> whereMismatchLies(const SurveyedCell &surveyed, size_t kind, bool onlyRefused) {
   const Signature &signature = surveyed.cell.signature;
   const Grid grid(signature);
-  std::map<Region, std::vector<Box>> boxes;
+  std::map<uint64_t, std::vector<Box>> boxes;
   std::set<uint64_t> places;
   for (const auto &[place, bin] : surveyed.survey.bins) {
     const Sightings &sightings = bin.sightings[kind];
     if (sightings.count == 0 || (onlyRefused && !sightings.anyRefused))
       continue;
     if (surveyed.isComplete)
-      std::ranges::copy(boxesOf(signature, sightings), std::back_inserter(boxes[regionOfPlace(place)]));
+      boxes[place] = boxesOf(signature, sightings);
     else
       places.merge(reachOf(surveyed, grid, place, sightings.count < fewSamples));
   }
   for (const uint64_t place : places)
-    boxes[regionOfPlace(place)].push_back(boxOfBin(signature, grid, indexOfPlace(place)));
+    boxes[place] = {boxOfBin(signature, grid, indexOfPlace(place))};
   return boxes;
 }
 
@@ -227,10 +265,21 @@ std::vector<NewEntry> draftBudgets(const SurveyedCell &surveyed) {
 std::vector<NewEntry> draftKnownMismatches(const SurveyedCell &surveyed, bool onlyRefused) {
   std::vector<NewEntry> entries;
   for (size_t kind = 0; kind < mismatchKinds; ++kind) {
-    for (const auto &[region, boxes] : whereMismatchLies(surveyed, kind, onlyRefused)) {
+    // A solid bin cannot get worse, and its many inputs would hide a rise in the count of the others.
+    std::map<std::pair<Region, bool>, KnownPart> parts;
+    for (const auto &[place, boxes] : whereMismatchLies(surveyed, kind, onlyRefused)) {
+      KnownPart &part = parts[{regionOfPlace(place), !isSolid(surveyed, kind, place)}];
+      std::ranges::copy(boxes, std::back_inserter(part.boxes));
+      part.seen += seenByGate(surveyed, kind, place);
+    }
+    for (const auto &[key, part] : parts) {
+      const auto &[region, needsCount] = key;
+
       NewEntry &entry = entries.emplace_back(entryFor("known_mismatch", surveyed.cell));
       entry.fields.emplace_back("kind", tomlString(mismatchName(kind)));
-      addScope(surveyed, region, boxes, entry);
+      if (needsCount)
+        addCount(surveyed, part.seen, entry);
+      addScope(surveyed, region, part.boxes, entry);
     }
   }
   return entries;

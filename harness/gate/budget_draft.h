@@ -14,9 +14,9 @@ Extent withMargin(const Extent &errors, bool isComplete);
 /// A limit, rounded up to three digits.
 std::string limitText(double limit);
 
-/// The inputs that a known mismatch of this kind must cover. With `onlyRefused`, just what the cell's present budgets
-/// do not allow.
-std::map<Region, std::vector<Box>> whereMismatchLies(const SurveyedCell &surveyed, size_t kind, bool onlyRefused);
+/// The inputs that a known mismatch of this kind must cover, by `Bin::place`. With `onlyRefused`, just what the cell's
+/// present budgets do not allow.
+std::map<uint64_t, std::vector<Box>> whereMismatchLies(const SurveyedCell &surveyed, size_t kind, bool onlyRefused);
 
 /// One for the ordinary inputs, and one for each range that is far worse than those.
 std::vector<NewEntry> draftBudgets(const SurveyedCell &surveyed);

@@ -55,6 +55,17 @@ bool BudgetLoosener::admit(const SurveyedCell &surveyed, const std::vector<const
   return redrafts;
 }
 
+void BudgetLoosener::admitCount(const BudgetEntry &entry, const Cell &cell, uint64_t needed) {
+  if (edits && entry.rule.isDrafted) {
+    Raise &highest = raises[{&entry, "max_count"}];
+    highest = std::max(highest, Raise{needed, fmt::to_string(needed)});
+    return;
+  }
+  notes.push_back(fmt::format(
+      "{}: {} needs max_count = {}, not {}; {}.", entry.place, cell.label(), needed, entry.rule.maxCount.value_or(0),
+      entry.rule.isDrafted ? "--loosen gives it that" : "a count that you wrote is left to you"));
+}
+
 void BudgetLoosener::admitFailure(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
   std::set<std::string> names;
   for (const BudgetEntry *entry : entries)
@@ -116,7 +127,6 @@ void BudgetLoosener::addCopy(const BudgetEntry &shared, const std::vector<Budget
     if (limit.isBroken())
       notes.push_back(fmt::format("{}: {} now has a copy of this entry with {} = {}.", shared.place, cell.label(),
                                   limit.key, limit.neededText));
-  copied = true;
 }
 
 void BudgetLoosener::addOverriding(std::vector<NewEntry> entries, const std::set<std::string> &overridden) {
@@ -124,6 +134,7 @@ void BudgetLoosener::addOverriding(std::vector<NewEntry> entries, const std::set
     if (!overridden.empty())
       entry.fields.emplace_back("overrides", overridesText(overridden));
     editor.add(entry);
+    hasAdded |= entry.section == "budget";
   }
 }
 

@@ -20,13 +20,15 @@ public:
 
   /// `entries` are those of the cell. True if it drafted the whole cell afresh.
   bool admit(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries, const Broken &broken);
+  /// For a known mismatch that the cell has at more inputs than its count.
+  void admitCount(const BudgetEntry &entry, const Cell &cell, uint64_t needed);
   /// For a cell that has budgets, and fails to compile or run.
   void admitFailure(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries);
   /// When every cell has been seen.
   void finish();
 
   /// A budget now applies to other inputs, or other known mismatches to it, than in the survey.
-  bool needsAnotherLook() const { return copied || !demoted.empty(); }
+  bool needsAnotherLook() const { return hasAdded || !demoted.empty(); }
 
 private:
   /// A limit, and its text.
@@ -45,7 +47,7 @@ private:
   std::map<std::pair<const BudgetEntry *, std::string>, Raise> raises;
   /// The written entries that are raised, each with its `overrides`.
   std::map<const BudgetEntry *, std::set<std::string>> demoted;
-  bool copied = false;
+  bool hasAdded = false;
 };
 
 } // namespace ulpscope

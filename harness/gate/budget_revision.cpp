@@ -5,6 +5,7 @@
 #include "harness/gate/budget_loosener.h"
 #include "harness/gate/budget_overrides.h"
 #include "harness/gate/budget_tightener.h"
+#include "harness/gate/mismatch_counts.h"
 
 namespace ulpscope {
 namespace {
@@ -88,6 +89,23 @@ private:
     for (const BudgetEntry *entry : entries)
       if (entry->rule.kind == Rule::Kind::KnownMismatch && entry->namesAlone(surveyed.cell.name()))
         tightener.narrow(*entry, surveyed);
+    reviseCounts(surveyed, entries);
+  }
+
+  void reviseCounts(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
+    const std::map<size_t, uint64_t> &charges = surveyed.ofGate.charges;
+    for (size_t place = 0; place < entries.size(); ++place) {
+      const BudgetEntry &entry = *entries[place];
+      if (!countHoldsFor(entry, surveyed.gateCoverage, surveyed.gateInputs))
+        continue;
+      const uint64_t seen = charges.contains(place) ? charges.at(place) : 0;
+      if (seen > entry.rule.maxCount) {
+        tightener.leaveAlone(entry);
+        loosener.admitCount(entry, surveyed.cell, countWithMargin(seen, surveyed.gateCoverage));
+      } else if (entry.rule.isDrafted) {
+        tightener.requireCount(entry, surveyed, seen);
+      }
+    }
   }
 
   const Budgets &budgets;

@@ -18,7 +18,7 @@ constexpr uint64_t leastOfSeveralOperands = uint64_t{1} << 16;
 /// A space this small is tried whole, on any device.
 constexpr double smallSpace = 0x1p24;
 
-void surveyPlan(const Plan &plan, const Budgets &budgets, const PoolOptions &options,
+void surveyPlan(const Plan &plan, const Budgets &budgets, const PoolOptions &options, Survey SurveyedCell::*into,
                 std::map<Cell, SurveyedCell> &surveyed) {
   const std::vector<Cell> cells = plan.cells();
   PieceWork<Survey> work;
@@ -33,13 +33,36 @@ void surveyPlan(const Plan &plan, const Budgets &budgets, const PoolOptions &opt
       parts[i] = sweep.survey(i);
     return parts;
   };
-  work.collect = [&](size_t position, const Survey &part) { surveyed.at(cells[position]).survey.merge(part); };
+  work.collect = [&](size_t position, const Survey &part) { (surveyed.at(cells[position]).*into).merge(part); };
   work.finish = [&](const Group &group, const std::vector<Outcome> &outcomes) {
     for (size_t i = 0; i < outcomes.size(); ++i)
       if (Outcome &outcome = surveyed.at(group.cells[i]).outcome; outcome.measured())
         outcome = outcomes[i];
   };
   runPlan(plan, work, options);
+}
+
+bool hasMismatches(const Survey &survey) {
+  return std::ranges::any_of(survey.bins, [](const auto &bin) { return bin.second.errors.mismatches.any(); });
+}
+
+/// `deepened` are the cells whose survey had other inputs than the gate.
+void surveyGateInputs(const Plan &plan, const InputRequest &request, const std::vector<Cell> &deepened,
+                      const Budgets &budgets, const PoolOptions &options, std::map<Cell, SurveyedCell> &surveyed) {
+  std::vector<Cell> toCount;
+  for (const Group &group : plan.groups) {
+    for (const Cell &cell : group.cells) {
+      SurveyedCell &each = surveyed.at(cell);
+      each.gateCoverage = group.coverage;
+      each.gateInputs = group.inputs.size();
+      if (!contains(deepened, cell))
+        each.ofGate = each.survey;
+      else if (hasMismatches(each.survey))
+        toCount.push_back(cell);
+    }
+  }
+  if (!toCount.empty())
+    surveyPlan(Plan(toCount, request, plan.oracle), budgets, options, &SurveyedCell::ofGate, surveyed);
 }
 
 } // namespace
@@ -73,7 +96,7 @@ std::vector<SurveyedCell> surveyCells(const Plan &plan, const InputRequest &requ
     deeper.kind = kind;
     deeper.samples = std::min(samples, limits::samples);
     if (!cells.empty())
-      surveyPlan(Plan(cells, deeper, plan.oracle), budgets, options, surveyed);
+      surveyPlan(Plan(cells, deeper, plan.oracle), budgets, options, &SurveyedCell::survey, surveyed);
   };
   survey(asPlanned, request.kind, request.samples);
   survey(swept, InputKind::Exhaustive, request.samples);
@@ -86,13 +109,19 @@ std::vector<SurveyedCell> surveyCells(const Plan &plan, const InputRequest &requ
 
   // A known failure would leave such a cell with no limit in a gate that measures it.
   std::vector<Cell> failed;
+  std::vector<Cell> deepened;
   for (auto &[cell, each] : surveyed) {
-    if (each.outcome.status != Status::Failed || contains(asPlanned, cell))
+    if (contains(asPlanned, cell))
       continue;
+    if (each.outcome.status != Status::Failed) {
+      deepened.push_back(cell);
+      continue;
+    }
     each = {.cell = cell, .fartherFailure = firstLine(each.outcome.reason)};
     failed.push_back(cell);
   }
   survey(failed, request.kind, request.samples);
+  surveyGateInputs(plan, request, deepened, budgets, options, surveyed);
 
   std::vector<SurveyedCell> inOrder;
   for (const Cell &cell : plan.cells())

@@ -16,6 +16,10 @@ struct SurveyedCell {
   bool isComplete = false;
   /// If not empty, how it failed at an input beyond the gate's own. The survey then has only those.
   std::string fartherFailure;
+  /// Of the gate's own inputs alone, on which mismatches are counted. It may be empty if `survey` has none.
+  Survey ofGate;
+  Coverage gateCoverage;
+  uint64_t gateInputs = 0;
 };
 
 /// `plan` is the gate's own, made from `request`. With `maySweep`, an op of one f32 operand is tried on every input

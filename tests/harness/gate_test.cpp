@@ -140,6 +140,41 @@ TEST(Draft, ListsAFewMismatchesOfABinadeSingly) {
   EXPECT_EQ(alone(draft, givesNaN()), Failed);
 }
 
+/// NaN at the first `count` inputs from 4, and at the last one below 8.
+FakeKernel::Function nanAtBothEnds(Bits count) {
+  return [count](const Input &input, Bits want) {
+    const bool isBad = (input[0] >= 0x4400 && input[0] < 0x4400 + count) || input[0] == 0x47ff;
+    return isBad ? f16().quietNaN() : want;
+  };
+}
+
+TEST(Draft, CountsAMismatchThatHasRightResultsBetween) {
+  const std::string draft = revised("", nanAtBothEnds(21), {}).text;
+  EXPECT_TRUE(mentions(draft, "max_count = 22\nregion")) << draft;
+  EXPECT_EQ(alone(draft, nanAtBothEnds(21)), Passed);
+  EXPECT_EQ(alone(draft, nanAtBothEnds(22)), Failed);
+}
+
+TEST(Draft, RevisesACountOnlyWhenAsked) {
+  const auto draftOf = [](Bits count) { return revised("", nanAtBothEnds(count), {}).text; };
+  EXPECT_EQ(revised(draftOf(21), nanAtBothEnds(30), {.loosens = true}).text, draftOf(30));
+  EXPECT_EQ(revised(draftOf(21), nanAtBothEnds(30), {.tightens = true}).text, draftOf(21));
+  EXPECT_EQ(revised(draftOf(21), nanAtBothEnds(20), {.tightens = true}).text, draftOf(20));
+  EXPECT_EQ(revised(draftOf(21), nanAtBothEnds(20), {.loosens = true}).text, draftOf(21));
+}
+
+TEST(Gate, ACountHoldsOnlyWhereNothingElseExcusesTheMismatch) {
+  const std::string budget = "[[budget]]\nmax_ulp = 1\n";
+  const std::string known = "[[known_mismatch]]\nkind = 'spurious_nan'\n";
+  const std::string counted = known + "range = '4:8'\nmax_count = 512\n";
+  EXPECT_EQ(alone(budget + counted, givesNaN()), Failed);
+  EXPECT_EQ(alone(budget + counted + counted, givesNaN()), Failed);
+  EXPECT_EQ(alone(budget + "allow = ['spurious_nan']\n" + counted, givesNaN()), Passed);
+  EXPECT_EQ(alone(budget + counted + known + "range = '6:8'", givesNaN()), Passed);
+  EXPECT_EQ(alone(budget + counted + known + "range = '6.01:8'", givesNaN()), Failed);
+  EXPECT_EQ(revised(budget + counted, givesNaN(), {.loosens = true}).text, budget + counted);
+}
+
 TEST(Draft, ChangesALimitInPlace) {
   const auto file = [](const std::string &limit, const std::string &marks = "") {
     return "# é\r\nbudget = [ {op = 'sqrt', type = 'f16', reason = 'é ü', lowering = 'llvm'" + marks +
