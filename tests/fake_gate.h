@@ -54,8 +54,7 @@ struct FakeCell {
             .survey = sweep.survey(0),
             .isComplete = true,
             .ofGate = sweep.survey(0),
-            .gateCoverage = {.kind = inputs.coverage()},
-            .gateInputs = inputs.size()};
+            .gateInputs = {{.kind = inputs.coverage()}, request.samples}};
   }
 };
 

@@ -57,7 +57,8 @@ void checkFlags(const Arguments &arguments) {
   if (!drafts && (arguments.isOn("loosen") || arguments.isOn("tighten")))
     throw UserError("--loosen and --tighten need --write-budgets");
   if (!arguments.has("budgets"))
-    warnIfGiven(arguments, "ignore-unmatched", "there is no --budgets");
+    warnIfGiven(arguments, "ignore-unmatched",
+                drafts ? "--write-budgets accepts such rules anyway" : "there is no --budgets");
 }
 
 Gate gateFor(const Arguments &arguments, const Request &request, const Plan &plan) {
@@ -66,6 +67,7 @@ Gate gateFor(const Arguments &arguments, const Request &request, const Plan &pla
                   .budgetsPath = arguments.text("write-budgets", arguments.text("budgets")),
                   .limits = readLimits(arguments),
                   .isStrict = arguments.isOn("strict"),
+                  .samples = request.inputs.samples,
                   .namedOps = request.selection.namedOps(),
                   .withoutInputs = plan.withoutInputs};
   if (drafts ? std::filesystem::exists(terms.budgetsPath) : arguments.has("budgets"))

@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "harness/gate/boxes.h"
-#include "harness/gate/mismatch_counts.h"
+
 #include "reports/views/summary.h"
 
 #include <set>
@@ -126,22 +126,17 @@ bool isSolid(const SurveyedCell &surveyed, size_t kind, uint64_t place) {
 /// What one drafted known mismatch covers.
 struct KnownPart {
   std::vector<Box> boxes;
-  /// How many of the gate's own inputs have the mismatch there.
-  uint64_t seen = 0;
+  /// How many inputs have the mismatch there: in the survey, and of the gate's own.
+  uint64_t surveyed = 0;
+  uint64_t ofGate = 0;
 };
 
-uint64_t seenByGate(const SurveyedCell &surveyed, size_t kind, uint64_t place) {
-  const auto bin = surveyed.ofGate.bins.find(place);
-  if (bin == surveyed.ofGate.bins.end())
+uint64_t distinctSightings(const Survey &survey, size_t kind, uint64_t place) {
+  const auto bin = survey.bins.find(place);
+  if (bin == survey.bins.end())
     return 0;
   const Sightings &sightings = bin->second.sightings[kind];
   return sightings.count - sightings.repeats;
-}
-
-void addCount(const SurveyedCell &surveyed, uint64_t seen, NewEntry &entry) {
-  entry.fields.emplace_back("max_count", fmt::to_string(countWithMargin(seen, surveyed.gateCoverage)));
-  if (const auto inputs = countedInputsOf(surveyed.gateCoverage, surveyed.gateInputs))
-    entry.fields.emplace_back("counted_on", tomlString(fmt::format("{} {}", inputs->count, inputs->description)));
 }
 
 NewEntry entryFor(const char *section, const Cell &cell) {
@@ -220,6 +215,11 @@ std::string limitText(double limit) {
   return limit > most ? fmt::to_string(DBL_MAX) : figureAbove(std::max(limit, least));
 }
 
+NewEntry::Fields sampledCountFields(const GateInputs &inputs, uint64_t seen) {
+  return {{"max_sampled", fmt::to_string(inputs.withMargin(seen))},
+          {"sampled_with", tomlString(inputs.sampling().text())}};
+}
+
 std::map<uint64_t, std::vector<Box>> whereMismatchLies(const SurveyedCell &surveyed, size_t kind, bool onlyRefused) {
   const Signature &signature = surveyed.cell.signature;
   const Grid grid(signature);
@@ -263,22 +263,26 @@ std::vector<NewEntry> draftBudgets(const SurveyedCell &surveyed) {
 }
 
 std::vector<NewEntry> draftKnownMismatches(const SurveyedCell &surveyed, bool onlyRefused) {
+  const GateInputs &inputs = surveyed.gateInputs;
   std::vector<NewEntry> entries;
   for (size_t kind = 0; kind < mismatchKinds; ++kind) {
-    // A solid bin cannot get worse, and its many inputs would hide a rise in the count of the others.
+    // A solid bin cannot get worse, and its many samples would hide a rise in the count of the others.
     std::map<std::pair<Region, bool>, KnownPart> parts;
     for (const auto &[place, boxes] : whereMismatchLies(surveyed, kind, onlyRefused)) {
-      KnownPart &part = parts[{regionOfPlace(place), !isSolid(surveyed, kind, place)}];
+      KnownPart &part = parts[{regionOfPlace(place), inputs.isSeeded() && !isSolid(surveyed, kind, place)}];
       std::ranges::copy(boxes, std::back_inserter(part.boxes));
-      part.seen += seenByGate(surveyed, kind, place);
+      part.surveyed += distinctSightings(surveyed.survey, kind, place);
+      part.ofGate += distinctSightings(surveyed.ofGate, kind, place);
     }
     for (const auto &[key, part] : parts) {
-      const auto &[region, needsCount] = key;
+      const auto &[region, countsSamples] = key;
 
       NewEntry &entry = entries.emplace_back(entryFor("known_mismatch", surveyed.cell));
       entry.fields.emplace_back("kind", tomlString(mismatchName(kind)));
-      if (needsCount)
-        addCount(surveyed, part.seen, entry);
+      if (surveyed.isComplete)
+        entry.fields.emplace_back("max_count", fmt::to_string(part.surveyed));
+      if (countsSamples)
+        std::ranges::copy(sampledCountFields(inputs, part.ofGate), std::back_inserter(entry.fields));
       addScope(surveyed, region, part.boxes, entry);
     }
   }

@@ -9,10 +9,16 @@ namespace ulpscope {
 /// The keys by which a drafted entry names its cell.
 NewEntry::Fields draftedNames(const Cell &cell);
 
+/// A limit has gone slack when it is this many times what a draft would give.
+constexpr double slackFactor = 1.5;
+
 /// Limits that these errors keep: rounded up, and with a margin unless the survey was complete.
 Extent withMargin(const Extent &errors, bool isComplete);
 /// A limit, rounded up to three digits.
 std::string limitText(double limit);
+
+/// `max_sampled` and `sampled_with`, for a fault that these inputs show `seen` times.
+NewEntry::Fields sampledCountFields(const GateInputs &inputs, uint64_t seen);
 
 /// The inputs that a known mismatch of this kind must cover, by `Bin::place`. With `onlyRefused`, just what the cell's
 /// present budgets do not allow.

@@ -55,17 +55,6 @@ bool BudgetLoosener::admit(const SurveyedCell &surveyed, const std::vector<const
   return redrafts;
 }
 
-void BudgetLoosener::admitCount(const BudgetEntry &entry, const Cell &cell, uint64_t needed) {
-  if (edits && entry.rule.isDrafted) {
-    Raise &highest = raises[{&entry, "max_count"}];
-    highest = std::max(highest, Raise{needed, fmt::to_string(needed)});
-    return;
-  }
-  notes.push_back(fmt::format(
-      "{}: {} needs max_count = {}, not {}; {}.", entry.place, cell.label(), needed, entry.rule.maxCount.value_or(0),
-      entry.rule.isDrafted ? "--loosen gives it that" : "a count that you wrote is left to you"));
-}
-
 void BudgetLoosener::admitFailure(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
   std::set<std::string> names;
   for (const BudgetEntry *entry : entries)
@@ -138,18 +127,11 @@ void BudgetLoosener::addOverriding(std::vector<NewEntry> entries, const std::set
   }
 }
 
-void BudgetLoosener::put(const BudgetEntry &entry, const std::string &key, const std::string &value) {
-  if (editor.has(entry, key))
-    editor.set(entry, key, value);
-  else
-    editor.insert(entry, "lowering", key, value);
-}
-
 void BudgetLoosener::finish() {
   // A limit that no person chose must excuse no regression, but the entry keeps its rank.
   for (const auto &[entry, names] : demoted) {
-    put(*entry, "drafted", "true");
-    put(*entry, "overrides", overridesText(names));
+    editor.put(*entry, "drafted", "true");
+    editor.put(*entry, "overrides", overridesText(names));
   }
   for (const auto &[target, highest] : raises) {
     const auto &[entry, key] = target;

@@ -20,8 +20,7 @@ public:
 
   /// `entries` are those of the cell. True if it drafted the whole cell afresh.
   bool admit(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries, const Broken &broken);
-  /// For a known mismatch that the cell has at more inputs than its count.
-  void admitCount(const BudgetEntry &entry, const Cell &cell, uint64_t needed);
+
   /// For a cell that has budgets, and fails to compile or run.
   void admitFailure(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries);
   /// When every cell has been seen.
@@ -38,7 +37,6 @@ private:
   bool setApart(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries, const Broken &broken);
   void addCopy(const BudgetEntry &shared, const std::vector<BudgetLimit> &limits, const Cell &cell);
   void addOverriding(std::vector<NewEntry> entries, const std::set<std::string> &overridden);
-  void put(const BudgetEntry &entry, const std::string &key, const std::string &value);
 
   BudgetsEditor &editor;
   std::vector<std::string> &notes;

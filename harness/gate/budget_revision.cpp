@@ -5,7 +5,7 @@
 #include "harness/gate/budget_loosener.h"
 #include "harness/gate/budget_overrides.h"
 #include "harness/gate/budget_tightener.h"
-#include "harness/gate/mismatch_counts.h"
+#include "harness/gate/count_revision.h"
 
 namespace ulpscope {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 class Reviser {
 public:
   Reviser(const Gate &gate, const RevisionOptions &options)
-      : budgets(gate.budgets), editor(gate.terms.budgetsPath, gate.terms.budgetsText),
+      : budgets(gate.budgets), options(options), editor(gate.terms.budgetsPath, gate.terms.budgetsText),
         loosener(editor, notes, options.loosens), tightener(editor, notes, options.tightens) {}
 
   Revision revise(const std::vector<SurveyedCell> &cells) {
@@ -87,28 +87,14 @@ private:
     if (loosener.admit(surveyed, entries, broken))
       ++added;
     for (const BudgetEntry *entry : entries)
-      if (entry->rule.kind == Rule::Kind::KnownMismatch && entry->namesAlone(surveyed.cell.name()))
+      if (entry->rule.kind == Rule::Kind::KnownMismatch && entry->namesAlone(surveyed.cell.name()) &&
+          surveyed.fartherFailure.empty())
         tightener.narrow(*entry, surveyed);
-    reviseCounts(surveyed, entries);
-  }
-
-  void reviseCounts(const SurveyedCell &surveyed, const std::vector<const BudgetEntry *> &entries) {
-    const std::map<size_t, uint64_t> &charges = surveyed.ofGate.charges;
-    for (size_t place = 0; place < entries.size(); ++place) {
-      const BudgetEntry &entry = *entries[place];
-      if (!countHoldsFor(entry, surveyed.gateCoverage, surveyed.gateInputs))
-        continue;
-      const uint64_t seen = charges.contains(place) ? charges.at(place) : 0;
-      if (seen > entry.rule.maxCount) {
-        tightener.leaveAlone(entry);
-        loosener.admitCount(entry, surveyed.cell, countWithMargin(seen, surveyed.gateCoverage));
-      } else if (entry.rule.isDrafted) {
-        tightener.requireCount(entry, surveyed, seen);
-      }
-    }
+    std::ranges::copy(reviseCounts(surveyed, entries, options, editor), std::back_inserter(notes));
   }
 
   const Budgets &budgets;
+  RevisionOptions options;
 
   BudgetsEditor editor;
   std::vector<std::string> notes;

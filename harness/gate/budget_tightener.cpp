@@ -4,13 +4,9 @@
 #include "harness/gate/boxes.h"
 #include "harness/gate/budget_draft.h"
 #include "harness/gate/budget_limits.h"
-#include "harness/gate/mismatch_counts.h"
 
 namespace ulpscope {
 namespace {
-
-/// A limit has gone slack when it is this many times what a draft would give.
-constexpr double slackFactor = 1.5;
 
 bool isSlack(const BudgetLimit &limit) {
   return limit.present > slackFactor * std::strtod(limit.neededText.c_str(), nullptr);
@@ -78,26 +74,7 @@ void BudgetTightener::narrow(const BudgetEntry &entry, const SurveyedCell &surve
   note(entry, "where", counted(left, "range"));
 }
 
-void BudgetTightener::requireCount(const BudgetEntry &entry, const SurveyedCell &surveyed, uint64_t seen) {
-  const Coverage &coverage = surveyed.gateCoverage;
-  const bool isAlike = entry.countedOn == countedInputsOf(coverage, surveyed.gateInputs);
-  // Other inputs may show only a part of what was counted.
-  if (!isAlike || (!entry.countedOn && !coverage.ranges.empty()))
-    return;
-  const uint64_t needed = countWithMargin(seen, coverage);
-  const double leastSlack = static_cast<double>(needed) * (followsSeed(coverage.kind) ? slackFactor : 1);
-  const uint64_t present = entry.rule.maxCount.value_or(0);
-  counts[&entry] = std::max(counts[&entry], static_cast<double>(present) > leastSlack ? needed : present);
-}
-
 void BudgetTightener::finish() {
-  for (const auto &[entry, needed] : counts) {
-    if (unsettled.contains(entry) || needed == entry->rule.maxCount)
-      continue;
-    if (edits)
-      editor.set(*entry, "max_count", fmt::to_string(needed));
-    note(*entry, "max_count", fmt::to_string(needed));
-  }
   for (const auto &[entry, needed] : needs)
     if (!unsettled.contains(entry))
       tighten(*entry, needed);

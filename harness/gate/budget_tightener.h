@@ -16,8 +16,6 @@ public:
 
   /// What one of the entry's cells needs.
   void require(const BudgetEntry &entry, const Extent &needed) { needs[&entry].merge(needed); }
-  /// For a known mismatch with a count, which the gate's own inputs show `seen` times.
-  void requireCount(const BudgetEntry &entry, const SurveyedCell &surveyed, uint64_t seen);
   /// For an entry that is broken, or has a cell that could not be surveyed.
   void leaveAlone(const BudgetEntry &entry) { unsettled.insert(&entry); }
   /// Finds the boxes of a known mismatch in which it no longer occurs.
@@ -33,7 +31,6 @@ private:
   std::vector<std::string> &notes;
   bool edits;
   std::map<const BudgetEntry *, Extent> needs;
-  std::map<const BudgetEntry *, uint64_t> counts;
   std::set<const BudgetEntry *> unsettled;
 };
 

@@ -77,9 +77,12 @@ void BudgetsEditor::editItems(const BudgetEntry &entry, const std::string &key, 
   }
 }
 
-void BudgetsEditor::insert(const BudgetEntry &entry, const std::string &neighbour, const std::string &key,
-                           const std::string &value) {
-  const toml::source_region &region = find(entry, neighbour)->source();
+void BudgetsEditor::put(const BudgetEntry &entry, const std::string &key, const std::string &value) {
+  if (has(entry, key)) {
+    set(entry, key, value);
+    return;
+  }
+  const toml::source_region &region = find(entry, "lowering")->source();
   const bool isInline = file[entry.section][entry.index].as_table()->is_inline();
   const size_t place = isInline ? offsetOf(region.end) : lineStarts.at(region.end.line);
   const std::string field = fmt::format("{} = {}", key, value);

@@ -29,8 +29,8 @@ public:
   using ItemEdit = std::function<std::optional<std::string>(const std::vector<std::string> &item)>;
   /// Like `set`, but it keeps the comments within a list. A value that is no list counts as its only item.
   void editItems(const BudgetEntry &entry, const std::string &key, const ItemEdit &edit);
-  /// Gives the entry a key that it lacks, beside `neighbour`, which it has.
-  void insert(const BudgetEntry &entry, const std::string &neighbour, const std::string &key, const std::string &value);
+  /// Like `set`, but a key that the entry lacks is put beside `lowering`, which it has.
+  void put(const BudgetEntry &entry, const std::string &key, const std::string &value);
   void add(const NewEntry &entry);
 
   std::string text() const;

@@ -14,7 +14,7 @@ namespace {
 constexpr uint64_t moreSamples = 8;
 constexpr uint64_t searchEffort = 2;
 /// With fewer samples, most bins of several operands are sparse, and what is found in one is allowed in all of them.
-constexpr uint64_t leastOfSeveralOperands = uint64_t{1} << 16;
+constexpr uint64_t leastOfSeveralOperands = uint64_t{1} << 18;
 /// A space this small is tried whole, on any device.
 constexpr double smallSpace = 0x1p24;
 
@@ -53,8 +53,7 @@ void surveyGateInputs(const Plan &plan, const InputRequest &request, const std::
   for (const Group &group : plan.groups) {
     for (const Cell &cell : group.cells) {
       SurveyedCell &each = surveyed.at(cell);
-      each.gateCoverage = group.coverage;
-      each.gateInputs = group.inputs.size();
+      each.gateInputs = {group.coverage, request.samples};
       if (!contains(deepened, cell))
         each.ofGate = each.survey;
       else if (hasMismatches(each.survey))

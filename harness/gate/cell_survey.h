@@ -1,6 +1,7 @@
 // Measures cells more deeply than their gate does, so that budgets drafted from them hold for any seed.
 #pragma once
 
+#include "harness/gate/mismatch_counts.h"
 #include "harness/plan/plan.h"
 #include "oracles/rules/budgets.h"
 #include "oracles/rules/survey.h"
@@ -18,8 +19,7 @@ struct SurveyedCell {
   std::string fartherFailure;
   /// Of the gate's own inputs alone, on which mismatches are counted. It may be empty if `survey` has none.
   Survey ofGate;
-  Coverage gateCoverage;
-  uint64_t gateInputs = 0;
+  GateInputs gateInputs;
 };
 
 /// `plan` is the gate's own, made from `request`. With `maySweep`, an op of one f32 operand is tried on every input

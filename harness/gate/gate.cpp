@@ -46,6 +46,8 @@ private:
   /// A shard cannot tell what is missing, or no longer fails: the inputs may be in another.
   bool isWhole() const { return run.shards == 1; }
 
+  GateInputs inputsOf(const Result &result) const { return {result.coverage, gate.terms.samples}; }
+
   void describeBaseline(const Comparison &compared) {
     verdict.baseline = compared.old.title();
     verdict.differences = compared.differences;
@@ -95,7 +97,7 @@ private:
     const Outcome &outcome = result.outcome;
     if (outcome.measured()) {
       std::vector<GateFailure> failures = breachesOf(result, judgement, gate.rulesFor(result.cell, outcome));
-      std::ranges::copy(excessMismatchesOf(result, judgement, gate.budgets.entriesFor(result.cell)),
+      std::ranges::copy(excessMismatchesOf(result, judgement, inputsOf(result), gate.budgets.entriesFor(result.cell)),
                         std::back_inserter(failures));
       if (const std::string standIn = standInFor(result, run, gate.terms); !standIn.empty())
         failures.push_back({.what = standIn});
@@ -139,8 +141,11 @@ private:
     if (comparison && !baselineMeasured(result.cell.name()))
       notes.emplace_back("the baseline has not measured it");
     std::ranges::copy(overrideNotes(result.cell), std::back_inserter(notes));
-    std::ranges::copy(uncheckedCountNotes(result, judgement, gate.budgets.entriesFor(result.cell)),
+    std::ranges::copy(looseCountNotes(judgement, inputsOf(result), gate.budgets.entriesFor(result.cell)),
                       std::back_inserter(notes));
+    for (const BudgetEntry *entry : gate.budgets.entriesFor(result.cell))
+      if (entry->rule.isDrafted && entry->rule.maxUlp == DBL_MAX && !entry->rule.maxAbsolute)
+        notes.push_back(entry->place + " sets no limit on the error");
     const auto addCount = [&](uint64_t count, const char *what) {
       if (count != 0)
         notes.push_back(fmt::format("{} inputs {}", count, what));
@@ -235,8 +240,9 @@ private:
         return;
       }
       if (gateCase.state != Failed && result != nullptr && result->outcome.measured() && isWhole()) {
-        gateCase.note = fmt::format("{} lists it as a known failure ({}), but it no longer fails: delete that entry",
-                                    known.place, known.reason);
+        const char *advice = gateCase.state == Passed ? "it no longer fails: delete that entry"
+                                                      : "it now runs, and nothing judges it: give it a budget instead";
+        gateCase.note = fmt::format("{} lists it as a known failure ({}), but {}", known.place, known.reason, advice);
         if (gateCase.state == Passed)
           gateCase.state = NowPasses;
         return;

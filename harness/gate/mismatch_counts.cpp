@@ -8,11 +8,6 @@
 namespace ulpscope {
 namespace {
 
-std::string descriptionOf(const Coverage &coverage) {
-  const std::string ranges = coverage.ranges.empty() ? "" : " in " + joined(coverage.ranges, ", ");
-  return inputKindName(coverage.kind) + " inputs" + ranges;
-}
-
 std::string kindsText(const Rule &rule) {
   std::vector<std::string> kinds;
   for (size_t kind = 0; kind < mismatchKinds; ++kind)
@@ -21,16 +16,30 @@ std::string kindsText(const Rule &rule) {
   return joined(kinds, " or ");
 }
 
-} // namespace
-
-std::optional<CountedInputs> countedInputsOf(const Coverage &coverage, uint64_t inputs) {
-  if (coverage.kind == InputKind::Exhaustive)
-    return std::nullopt;
-  return CountedInputs{inputs, descriptionOf(coverage)};
+/// Empty if the entry's counts allow that many.
+std::string excessText(const BudgetEntry &entry, const GateInputs &inputs, uint64_t seen) {
+  const std::optional<uint64_t> sampled = inputs.sampledLimitOf(entry);
+  const uint64_t most = std::min(entry.maxCount.value_or(UINT64_MAX), sampled.value_or(UINT64_MAX));
+  if (seen <= most)
+    return "";
+  const std::string subject = "the known mismatch " + kindsText(entry.rule);
+  if (most == sampled && !inputs.isAlike(entry))
+    return fmt::format("{} may have spread: it is at {}, and {} allows {} in {}. This gate has other inputs; "
+                       "if the code has not changed, --write-budgets with --loosen counts them",
+                       subject, counted(seen, "input"), entry.place, most, entry.sampledWith.text());
+  return fmt::format("{} has spread to {}, and {} allows {}. The example may be one that was known", subject,
+                     counted(seen, "input"), entry.place, most);
 }
 
-uint64_t countWithMargin(uint64_t seen, const Coverage &coverage) {
-  if (!followsSeed(coverage.kind))
+} // namespace
+
+Sampling GateInputs::sampling() const {
+  const std::string noun = coverage.kind == InputKind::Search ? "steps of a search" : "samples";
+  return {samples, noun + (coverage.ranges.empty() ? "" : " in " + joined(coverage.ranges, ", "))};
+}
+
+uint64_t GateInputs::withMargin(uint64_t seen) const {
+  if (!isSeeded())
     return seen;
   // A search stays where it finds a fault, so its counts vary far more than those of samples.
   constexpr double searchMargin = 8;
@@ -39,35 +48,45 @@ uint64_t countWithMargin(uint64_t seen, const Coverage &coverage) {
   return static_cast<uint64_t>(count + (8 * std::sqrt(count)) + 16);
 }
 
-bool countHoldsFor(const BudgetEntry &entry, const Coverage &coverage, uint64_t inputs) {
-  if (!entry.countedOn)
-    return entry.rule.maxCount.has_value();
-  return entry.countedOn->description == descriptionOf(coverage) && inputs <= entry.countedOn->count;
+bool GateInputs::isAlike(const BudgetEntry &entry) const {
+  return isSeeded() && entry.sampledWith.description == sampling().description;
 }
 
-std::vector<GateFailure> excessMismatchesOf(const Result &result, const Judgement &judgement,
+std::optional<uint64_t> GateInputs::sampledLimitOf(const BudgetEntry &entry) const {
+  if (!entry.maxSampled || !isAlike(entry))
+    return entry.maxCount ? std::nullopt : entry.maxSampled;
+  // Fewer samples need not show fewer, since the edge cases stay.
+  const __uint128_t drawn = std::max(samples, entry.sampledWith.samples);
+  return static_cast<uint64_t>(
+      std::min<__uint128_t>(*entry.maxSampled * drawn / entry.sampledWith.samples, UINT64_MAX));
+}
+
+std::vector<GateFailure> excessMismatchesOf(const Result &result, const Judgement &judgement, const GateInputs &inputs,
                                             const std::vector<const BudgetEntry *> &entries) {
   std::vector<GateFailure> failures;
   for (const auto &[place, charge] : judgement.charges) {
     const BudgetEntry &entry = *entries.at(place);
-    const uint64_t most = entry.rule.maxCount.value_or(0);
-    if (charge.count <= most || !countHoldsFor(entry, result.coverage, result.tally.inputs))
+    const std::string excess = excessText(entry, inputs, charge.count);
+    if (excess.empty())
       continue;
     std::vector<GateFailure> kinds = failuresOfBreach(result, entry.rule, charge);
-    kinds[0].what = fmt::format("the known mismatch {} has spread to {}, and {} allows max_count = {}",
-                                kindsText(entry.rule), counted(charge.count, "input"), entry.place, most);
+    kinds[0].what = excess;
     std::ranges::copy(kinds, std::back_inserter(failures));
   }
   return failures;
 }
 
-std::vector<std::string> uncheckedCountNotes(const Result &result, const Judgement &judgement,
-                                             const std::vector<const BudgetEntry *> &entries) {
+std::vector<std::string> looseCountNotes(const Judgement &judgement, const GateInputs &inputs,
+                                         const std::vector<const BudgetEntry *> &entries) {
   std::vector<std::string> notes;
-  for (const auto &[place, charge] : judgement.charges)
-    if (const BudgetEntry &entry = *entries.at(place); !countHoldsFor(entry, result.coverage, result.tally.inputs))
-      notes.push_back(fmt::format("{} excuses {} with no check of its max_count, which was counted on other inputs",
-                                  entry.place, counted(charge.count, "input")));
+  for (const auto &[place, charge] : judgement.charges) {
+    const BudgetEntry &entry = *entries.at(place);
+    const bool fits = inputs.isAlike(entry) && inputs.sampling().samples >= entry.sampledWith.samples;
+    const bool isLeftToCount = entry.maxCount && !inputs.isSeeded();
+    if (entry.maxSampled && !fits && !isLeftToCount)
+      notes.push_back(fmt::format("{} was counted in {}, so with these inputs its mismatch could spread unnoticed",
+                                  entry.place, entry.sampledWith.text()));
+  }
   return notes;
 }
 

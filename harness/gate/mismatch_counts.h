@@ -1,4 +1,4 @@
-// How many inputs a known mismatch excuses, where its ranges also hold inputs that are right.
+// Limits on how many inputs a known mismatch excuses, so that a fault cannot spread within its ranges.
 #pragma once
 
 #include "oracles/rules/budgets.h"
@@ -7,18 +7,34 @@
 
 namespace ulpscope {
 
-/// What an entry's `counted_on` is for these inputs. None if they are all that its ranges hold.
-std::optional<CountedInputs> countedInputsOf(const Coverage &coverage, uint64_t inputs);
-/// The `max_count` for a fault that these inputs show `seen` times. It leaves room for another seed.
-uint64_t countWithMargin(uint64_t seen, const Coverage &coverage);
-/// Whether the entry has a `max_count`, and these inputs can be held to it.
-bool countHoldsFor(const BudgetEntry &entry, const Coverage &coverage, uint64_t inputs);
+/// How a gate chose the inputs of one cell.
+class GateInputs {
+public:
+  GateInputs() = default;
+  GateInputs(Coverage coverage, uint64_t samples) : coverage(std::move(coverage)), samples(samples) {}
+
+  bool isSeeded() const { return followsSeed(coverage.kind); }
+  /// The user chose only a part of what the cell's entries may cover.
+  bool isNarrow() const { return !coverage.ranges.empty() || coverage.kind == InputKind::Edge; }
+  /// As `sampled_with` gives it.
+  Sampling sampling() const;
+  /// The limit for a fault that these inputs show `seen` times. It leaves room for another seed.
+  uint64_t withMargin(uint64_t seen) const;
+  /// They are drawn as those that the entry's `max_sampled` was counted on, though maybe in another number.
+  bool isAlike(const BudgetEntry &entry) const;
+  /// What the entry's `max_sampled` allows these inputs. None if it has none, or leaves them to `max_count`.
+  std::optional<uint64_t> sampledLimitOf(const BudgetEntry &entry) const;
+
+private:
+  Coverage coverage;
+  uint64_t samples = 0;
+};
 
 // `entries` are those of the result's cell.
-std::vector<GateFailure> excessMismatchesOf(const Result &result, const Judgement &judgement,
+std::vector<GateFailure> excessMismatchesOf(const Result &result, const Judgement &judgement, const GateInputs &inputs,
                                             const std::vector<const BudgetEntry *> &entries);
-/// For each entry that excused some inputs, and whose count could not be checked.
-std::vector<std::string> uncheckedCountNotes(const Result &result, const Judgement &judgement,
-                                             const std::vector<const BudgetEntry *> &entries);
+/// For each entry that excused some inputs, and whose counts may be too loose for these.
+std::vector<std::string> looseCountNotes(const Judgement &judgement, const GateInputs &inputs,
+                                         const std::vector<const BudgetEntry *> &entries);
 
 } // namespace ulpscope

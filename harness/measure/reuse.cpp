@@ -16,12 +16,12 @@ ULPSCOPE_MESSAGE(Conventions, smallerGap, overflow, mayFlushOperand, mayFlushRes
 
 template <typename Archive> void save(Archive &archive, const Rule &rule) {
   const auto &[kind, text, specificity, isOfFlags, isDrafted, standsFor, where, except, unspecified, region, families,
-               maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, inherited, allowed, maxCount,
+               maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, inherited, allowed, isCounted,
                conventions] = rule;
   // The text names the formula. That of a budget also has its line, which may move.
   archive(kind, inherited ? text : "", specificity, isOfFlags, isDrafted, standsFor);
   archive(where, except, unspecified, region, families);
-  archive(maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, allowed, maxCount, conventions);
+  archive(maxUlp, maxSteps, slope, maxAbsolute, maxScaled, atol, rtol, isFaithful, allowed, isCounted, conventions);
 }
 // NOLINTEND(misc-use-internal-linkage)
 

@@ -62,7 +62,7 @@ void Sweep::run(const InputSet &inputs, uint64_t begin, uint64_t end) {
     return;
   }
   activity.enter("drawing inputs");
-  RepeatFinder repeats(inputs, begin, purpose == Purpose::Judge ? end : begin, activity);
+  RepeatFinder repeats(inputs, begin, end, activity);
   std::vector<Input> chunk;
   for (uint64_t first = begin; first < end; first += chunk.size()) {
     chunk.resize(std::min<uint64_t>(chunkSize, end - first));

@@ -28,7 +28,7 @@ const std::vector<Section> &sections() {
         "drafted", "overrides"}},
       {"known_mismatch",
        Rule::Kind::KnownMismatch,
-       {"region", "range", "where", "kind", "max_count", "counted_on", "drafted", "overrides"}},
+       {"region", "range", "where", "kind", "max_count", "max_sampled", "sampled_with", "drafted", "overrides"}},
       {"known_failure", std::nullopt, {"drafted", "overrides"}, true},
       {"exempt", Rule::Kind::Exemption, {"region", "range", "where", "family"}, true},
   };
@@ -121,11 +121,11 @@ std::set<std::string> readOverrides(const toml::node &node) {
   return {names.begin(), names.end()};
 }
 
-CountedInputs readCountedInputs(const std::string &text) {
+Sampling readSampling(const std::string &text) {
   const size_t space = text.find(' ');
   if (space == std::string::npos)
-    throw UserError("counted_on is a text such as \"262144 sampled inputs\"");
-  return {parseCount("the number in counted_on", text.substr(0, space), 1, UINT64_MAX), text.substr(space + 1)};
+    throw UserError("sampled_with is a text such as \"262144 samples\"");
+  return {parseCount("the number in sampled_with", text.substr(0, space), 1, UINT64_MAX), text.substr(space + 1)};
 }
 
 std::string valueText(const toml::node &node) {
@@ -160,10 +160,12 @@ void readKey(const std::string &key, const toml::node &node, BudgetEntry &entry)
     entry.rule.allowed = readKinds(node, specialKinds);
   } else if (key == "kind") {
     entry.rule.allowed = readKinds(node, mismatchKinds);
-  } else if (key == "max_count") {
-    entry.rule.maxCount = parseCount(key, joined(textsOf(node), ", "), 0, UINT64_MAX);
-  } else if (key == "counted_on") {
-    entry.countedOn = readCountedInputs(joined(textsOf(node), ", "));
+  } else if (key == "max_count" || key == "max_sampled") {
+    (key == "max_count" ? entry.maxCount : entry.maxSampled) =
+        parseCount(key, joined(textsOf(node), ", "), 0, UINT64_MAX);
+    entry.rule.isCounted = true;
+  } else if (key == "sampled_with") {
+    entry.sampledWith = readSampling(joined(textsOf(node), ", "));
   } else if (key.starts_with("max_") || key == "atol" || key == "rtol") {
     readLimit(key, joined(textsOf(node), ", "), entry.rule);
   } else {
@@ -185,9 +187,9 @@ BudgetEntry readEntry(const Section &section, const toml::table &table, size_t i
   if (section.kind == Rule::Kind::Budget && entry.rule.text.empty())
     throw UserError("{}: a budget needs max_ulp, max_steps, max_abs, max_scaled, atol or rtol", entry.place);
   if (section.kind == Rule::Kind::KnownMismatch && (entry.rule.allowed.none() || !entry.where))
-    throw UserError("{}: [[{}]] needs a kind, and range or where", entry.place, section.name);
-  if (entry.countedOn && !entry.rule.maxCount)
-    throw UserError("{}: counted_on needs max_count", entry.place);
+    throw UserError("{}: [[{}]] needs {}", entry.place, section.name, entry.where ? "a kind" : "range or where");
+  if (table.contains("max_sampled") != table.contains("sampled_with"))
+    throw UserError("{}: give both max_sampled and sampled_with, or neither", entry.place);
   if (section.needsReason && entry.reason.empty())
     throw UserError("{}: [[{}]] needs a reason", entry.place, section.name);
   entry.rule.kind = section.kind.value_or(Rule::Kind::Exemption);

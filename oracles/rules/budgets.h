@@ -6,13 +6,14 @@
 
 namespace ulpscope {
 
-/// "262144 sampled inputs in 1:2".
-struct CountedInputs {
-  uint64_t count = 0;
+/// "262144 samples in 0x1p+0:0x1p+1".
+struct Sampling {
+  uint64_t samples = 0;
   /// All that follows the number.
   std::string description;
 
-  bool operator==(const CountedInputs &) const = default;
+  std::string text() const { return std::to_string(samples) + " " + description; }
+  bool operator==(const Sampling &) const = default;
 };
 
 struct BudgetEntry {
@@ -26,8 +27,10 @@ struct BudgetEntry {
   /// Boxes, as texts that are read for each type in turn. Absent if it covers every input.
   std::optional<std::vector<std::vector<std::string>>> where;
   std::string reason;
-  /// The inputs for which `rule.maxCount` holds. Absent if it holds for any.
-  std::optional<CountedInputs> countedOn;
+  /// Of a known mismatch: the most inputs of one cell that it excuses in any gate, and in one that samples so.
+  std::optional<uint64_t> maxCount;
+  std::optional<uint64_t> maxSampled;
+  Sampling sampledWith;
 
   Rule rule;
 

@@ -90,8 +90,8 @@ struct Rule {
   /// The result may be as far from the exact value as any that this allows. It covers no input where that has no bound.
   std::optional<InheritedBound> inherited;
   Mismatches allowed;
-  /// Of a known mismatch: the most inputs of one cell that it excuses.
-  std::optional<uint64_t> maxCount;
+  /// It is a known mismatch with a limit on how many inputs it excuses.
+  bool isCounted = false;
 
   Conventions conventions;
 

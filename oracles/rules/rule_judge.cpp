@@ -127,7 +127,7 @@ RuleJudge::Standing RuleJudge::applyRules(const Input &input, Expected &expected
   return standing;
 }
 
-bool RuleJudge::allows(const Rule &rule, const Input &input, const Expected &expected, Bits got) const {
+bool RuleJudge::allows(const Rule &rule, const Input &input, const Expected &expected, Bits got) {
   const std::optional<size_t> kind = mismatchOf(format, got, expected.want);
   if (!kind || rule.kind != Rule::Kind::Budget)
     return false;

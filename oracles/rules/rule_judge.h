@@ -50,7 +50,7 @@ struct Judgement {
   Occurrences poison;
   /// By the place of the rule. A special mismatch counts under only one of the drafted budgets that it breaks.
   std::map<size_t, Breach> breaches;
-  /// What each known mismatch with a `maxCount` has excused, by its place.
+  /// What each counted known mismatch has excused, by its place.
   std::map<size_t, Breach> charges;
   /// By `Bin::place`.
   std::map<uint64_t, Leeway> leeway;
@@ -77,7 +77,7 @@ private:
   using Standing = RuleStanding;
 
   Standing applyRules(const Input &input, Expected &expected, Bits got, uint64_t weight);
-  bool allows(const Rule &rule, const Input &input, const Expected &expected, Bits got) const;
+  bool allows(const Rule &rule, const Input &input, const Expected &expected, Bits got);
   void charge(const Input &input, const Expected &expected, Bits got, uint64_t weight);
   bool keeps(const Rule &rule, const Block &block, const BlockBounds &bounds) const;
   void count(const Input &input, Region region, uint64_t inputs, Standing standing);

@@ -21,7 +21,7 @@ RuleSelector::RuleSelector(const Signature &signature, std::vector<Rule> all)
       knownMismatches(indexOf(signature, rules, true)) {
   for (const Rule &rule : rules) {
     hasFormula |= rule.inherited.has_value();
-    hasCount |= rule.maxCount.has_value();
+    hasCount |= rule.isCounted;
     for (const std::vector<Box> *boxes : {&rule.where, &rule.except, &rule.unspecified})
       for (const Box &box : *boxes)
         if (!box.empty())
@@ -62,30 +62,29 @@ bool RuleSelector::select(const Input &input, const Expected &expected) {
   return true;
 }
 
-std::vector<size_t> RuleSelector::knownMismatchesFor(const Rule &budget, size_t kind, const Input &input,
-                                                     const Expected &expected) const {
-  std::vector<size_t> places;
-  knownMismatches.find(input, places);
-  std::erase_if(places, [&](size_t place) {
+const std::vector<size_t> &RuleSelector::knownMismatchesFor(const Rule &budget, size_t kind, const Input &input,
+                                                            const Expected &expected) {
+  knownMismatches.find(input, excuses);
+  std::erase_if(excuses, [&](size_t place) {
     const Rule &known = rules[place];
     return !known.allowed[kind] || !known.mayOverride(budget) || !covers(known, input, expected);
   });
-  return places;
+  return excuses;
 }
 
-bool RuleSelector::allowsMismatch(const Rule &budget, size_t kind, const Input &input, const Expected &expected) const {
+bool RuleSelector::allowsMismatch(const Rule &budget, size_t kind, const Input &input, const Expected &expected) {
   return budget.allowed[kind] || !knownMismatchesFor(budget, kind, input, expected).empty();
 }
 
-std::set<size_t> RuleSelector::chargedFor(size_t kind, const Input &input, const Expected &expected) const {
-  std::set<size_t> charged;
+const std::vector<size_t> &RuleSelector::chargedFor(size_t kind, const Input &input, const Expected &expected) {
+  charged.clear();
   for (const size_t place : selected) {
     const Rule &budget = rules[place];
     if (!hasCount || budget.kind != Rule::Kind::Budget || budget.allowed[kind])
       continue;
-    const std::vector<size_t> excuses = knownMismatchesFor(budget, kind, input, expected);
-    if (std::ranges::all_of(excuses, [&](size_t known) { return rules[known].maxCount.has_value(); }))
-      charged.insert(excuses.begin(), excuses.end());
+    const std::vector<size_t> &known = knownMismatchesFor(budget, kind, input, expected);
+    if (std::ranges::all_of(known, [&](size_t each) { return rules[each].isCounted; }))
+      std::ranges::copy_if(known, std::back_inserter(charged), [&](size_t each) { return !contains(charged, each); });
   }
   return charged;
 }

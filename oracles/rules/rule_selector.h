@@ -18,18 +18,18 @@ public:
   /// The places of contracts' rules, and of the most specific budgets.
   const std::vector<size_t> &applying() const { return selected; }
   /// By the budget's own `allow`, or as a known mismatch.
-  bool allowsMismatch(const Rule &budget, size_t kind, const Input &input, const Expected &expected) const;
-  /// The known mismatches whose `maxCount` the input counts against: those that excuse it under one of `applying`, if
+  bool allowsMismatch(const Rule &budget, size_t kind, const Input &input, const Expected &expected);
+  /// The known mismatches that the input counts against: those that excuse it under one of `applying`, if
   /// nothing without a count does.
-  std::set<size_t> chargedFor(size_t kind, const Input &input, const Expected &expected) const;
+  const std::vector<size_t> &chargedFor(size_t kind, const Input &input, const Expected &expected);
   /// Whether the same rules are sure to cover all of these consecutive inputs.
   bool isUniform(Bits first, size_t count) const;
 
 private:
   /// For a rule whose `where` holds the input.
   bool covers(const Rule &rule, const Input &input, const Expected &expected) const;
-  std::vector<size_t> knownMismatchesFor(const Rule &budget, size_t kind, const Input &input,
-                                         const Expected &expected) const;
+  const std::vector<size_t> &knownMismatchesFor(const Rule &budget, size_t kind, const Input &input,
+                                                const Expected &expected);
   /// To one of `covering`.
   bool givesWay(const Rule &rule) const;
 
@@ -43,6 +43,9 @@ private:
   bool hasCount = false;
   std::vector<size_t> covering;
   std::vector<size_t> selected;
+  /// Kept from one input to the next, since a sweep may have billions of mismatches.
+  std::vector<size_t> excuses;
+  std::vector<size_t> charged;
 };
 
 } // namespace ulpscope

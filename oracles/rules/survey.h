@@ -49,7 +49,7 @@ struct Survey {
   std::map<uint64_t, BinSurvey> bins;
   /// Of the inputs that each budget applies to, by the place of the rule.
   std::map<size_t, Extent> budgets;
-  /// How many inputs count against each `maxCount`, by the place of the rule.
+  /// How many inputs each counted known mismatch has excused, by its place.
   std::map<size_t, uint64_t> charges;
 
   void merge(const Survey &other);

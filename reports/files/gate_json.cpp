@@ -179,6 +179,7 @@ Json evidenceJson(const GateEvidence &evidence) {
   for (const auto &[key, limit] : flagLimits)
     if (const std::optional<double> value = terms.limits.*limit)
       json[key] = *value;
+  json["samples"] = terms.samples;
   json["allowed"] = terms.limits.allowed.to_ulong();
   for (const CellName &cell : terms.withoutInputs)
     json["without_inputs"].push_back(cellNamesJson(cell));
@@ -193,6 +194,7 @@ GateEvidence evidenceFromJson(const Json &json) {
                     .budgetsPath = json.at("budgets_path"),
                     .budgetsText = json.at("budgets_text"),
                     .isStrict = json.at("strict"),
+                    .samples = json.value("samples", uint64_t{0}),
                     .namedOps = json.at("named_ops")};
   for (const auto &[key, limit] : flagLimits)
     if (json.contains(key))

@@ -71,6 +71,9 @@ struct GateTerms {
   std::string budgetsText;
   FlagBudget limits;
   bool isStrict = false;
+  /// What `--samples` was.
+  uint64_t samples = 0;
+
   /// The ops that were selected by name.
   std::vector<std::string> namedOps;
   /// Selected cells that have no input, and so no result.

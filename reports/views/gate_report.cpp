@@ -127,8 +127,8 @@ std::string samplingText(const Run &run) {
 } // namespace
 
 std::string conclusionText(const Run &run, const GateVerdict &verdict) {
-  std::string text = fmt::format("Gate {}: {}, {} inputs judged", verdict.passed() ? "passed" : "FAILED",
-                                 oneLine(run.title()), verdict.judgedInputs);
+  std::string text = fmt::format("Gate {}: {}, {} judged", verdict.passed() ? "passed" : "FAILED", oneLine(run.title()),
+                                 counted(verdict.judgedInputs, "input"));
   if (verdict.leftOutInputs != 0)
     text += fmt::format(" and {} left out", verdict.leftOutInputs);
   for (const GateCase::State state : {Passed, Failed, Known, NowPasses, NotCovered, Unsupported})

@@ -1,7 +1,7 @@
 // A drafted known mismatch must not let its fault spread.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { compile, exits, ok, read } from "./support.mjs";
+import { compile, exits, ok, read, write } from "./support.mjs";
 
 /** The flags of a `negf` that gives NaN where the condition holds. */
 function negation(name, type, isBad) {
@@ -21,20 +21,50 @@ test("a sweep counts a mismatch exactly, and shards add up to that count", () =>
   assert.match(exits(1, "merge half0.db half1.db --db halves.db"), spread);
 });
 
-test("a count of samples holds under other seeds, and fails a fault that spreads within its binade", () => {
-  const gate = "gate --type f64 --range 512:1023 --samples 2^12";
-  const known = negation("rare", "double", "x > 1000");
-  const spread = negation("common", "double", "x > 900");
-  ok(gate, known, "--write-budgets sampled.toml");
-  for (const seed of [2, 3, 4, 5]) ok(gate, known, `--budgets sampled.toml --seed ${seed}`);
-  assert.match(exits(1, gate, spread, "--budgets sampled.toml"), /spurious_nan has spread/);
+const sampling = "gate --type f64 --range 512:1023 --samples";
+const rare = negation("rare", "double", "x > 1000");
+const common = negation("common", "double", "x > 900");
 
-  assert.match(
-    ok("gate --type f64 --range 1001:1023 --samples 2^12", known, "--budgets sampled.toml"),
-    /no check of its max_count/,
-  );
+test("a count of samples holds under other seeds and more samples, and fails a fault that spreads", () => {
+  ok(sampling, "2^12", rare, "--write-budgets sampled.toml");
+  for (const flags of ["2^12 --seed 2", "2^12 --seed 3", "2^15"]) {
+    assert.doesNotMatch(ok(sampling, flags, rare, "--budgets sampled.toml"), /unnoticed/);
+    assert.match(exits(1, sampling, flags, common, "--budgets sampled.toml"), /spurious_nan has spread/);
+  }
+  assert.match(ok(sampling, "2^8", rare, "--budgets sampled.toml"), /could spread unnoticed/);
 
-  ok(gate, spread, "--write-budgets sampled.toml --loosen");
-  ok(gate, known, "--write-budgets sampled.toml --tighten");
-  exits(1, gate, spread, "--budgets sampled.toml");
+  for (const shard of [0, 1]) ok(sampling, "2^15", rare, `--budgets sampled.toml --shard ${shard}/2 --db ${shard}.db`);
+  ok("merge 0.db 1.db --db merged.db");
+
+  ok(sampling, "2^12", common, "--write-budgets sampled.toml --loosen");
+  ok(sampling, "2^12", rare, "--write-budgets sampled.toml --tighten");
+  exits(1, sampling, "2^12", common, "--budgets sampled.toml");
+});
+
+test("inputs that were drawn in another way do not turn a count off", () => {
+  ok(sampling, "2^12", rare, "--write-budgets other.toml");
+  const drafted = read("other.toml");
+  for (const inputs of ["--range 900:1023 --samples 2^12", "--range 1000:0x1.f40000001p9 --inputs exhaustive"]) {
+    write("other.toml", drafted);
+    assert.match(exits(1, "gate --type f64", inputs, common, "--budgets other.toml"), /may have spread.*--loosen/);
+    ok("gate --type f64", inputs, common, "--write-budgets other.toml --loosen");
+  }
+});
+
+test("a repeated input counts once", () => {
+  const lines = Array.from({ length: 400 }, (_, i) => (i < 300 ? 1001 + (i % 20) : i));
+  ok("gate --type f64 --inputs-file", [write("repeats.txt", lines.join("\n"))], rare, "--write-budgets file.toml");
+  assert.deepEqual(read("file.toml").match(/max_count = \d+/g), ["max_count = 20"]);
+});
+
+test("a draft that swept every input holds an exhaustive gate to its count, and a sampled one to another", () => {
+  const gate = "gate --type f32 --range 1:2";
+  const upTo = (name, end) => negation(name, "float", `x < ${end}f || x == 1.5f`);
+  const known = upTo("few", "0x1.004p0");
+  ok(gate, known, "--write-budgets both.toml");
+  ok(gate, known, "--budgets both.toml --inputs exhaustive");
+  const oneMore = upTo("next", "0x1.004002p0");
+  assert.match(exits(1, gate, oneMore, "--budgets both.toml --inputs exhaustive"), /8194 inputs.* allows 8193/);
+  const [, seen] = /spread to (\d+) inputs/.exec(exits(1, gate, upTo("many", "0x1.04p0"), "--budgets both.toml"));
+  assert.ok(seen < 8193, seen);
 });

@@ -127,8 +127,9 @@ Revision revised(const std::string &budgets, const FakeKernel::Function &kernel,
 }
 
 TEST(Draft, ConfinesAMismatchToTheInputsThatHaveIt) {
-  EXPECT_TRUE(mentions(revised("", givesNaN(), {}).text,
-                       "kind = \"spurious_nan\"\nregion = \"normal\"\nwhere = [\"0x1p+2:0x1.ffcp+2\"]"));
+  EXPECT_TRUE(
+      mentions(revised("", givesNaN(), {}).text,
+               "kind = \"spurious_nan\"\nmax_count = 1024\nregion = \"normal\"\nwhere = [\"0x1p+2:0x1.ffcp+2\"]"));
 }
 
 TEST(Draft, ListsAFewMismatchesOfABinadeSingly) {
@@ -161,6 +162,20 @@ TEST(Draft, RevisesACountOnlyWhenAsked) {
   EXPECT_EQ(revised(draftOf(21), nanAtBothEnds(30), {.tightens = true}).text, draftOf(21));
   EXPECT_EQ(revised(draftOf(21), nanAtBothEnds(20), {.tightens = true}).text, draftOf(20));
   EXPECT_EQ(revised(draftOf(21), nanAtBothEnds(20), {.loosens = true}).text, draftOf(21));
+}
+
+TEST(Draft, TighteningKeepsAMismatchThatWasPartlyMendedFromComingBack) {
+  const std::string draft = revised("", givesNaN(), {}).text;
+  const std::string tightened = revised(draft, nanAtBothEnds(1), {.tightens = true}).text;
+  EXPECT_EQ(alone(tightened, nanAtBothEnds(1)), Passed);
+  EXPECT_EQ(alone(tightened, nanAtBothEnds(2)), Failed);
+}
+
+TEST(Draft, TightensNothingFromASurveyThatACrashCutShort) {
+  const Gate gate = gateWith(revised("", givesNaN(), {}).text);
+  SurveyedCell surveyed = FakeCell("sqrt").survey(gate, rightResult);
+  surveyed.fartherFailure = "crash";
+  EXPECT_EQ(reviseBudgets(gate, {surveyed}, {.tightens = true}).text, gate.terms.budgetsText);
 }
 
 TEST(Gate, ACountHoldsOnlyWhereNothingElseExcusesTheMismatch) {
