@@ -159,7 +159,11 @@ bool isStream(const std::filesystem::path &path) {
 }
 
 bool isSameFile(const std::filesystem::path &a, const std::filesystem::path &b) {
-  return !a.empty() && !b.empty() && weakly_canonical(absolute(a)) == weakly_canonical(absolute(b));
+  // A pipe, as from the shell's <(...), has no canonical path.
+  const auto resolved = [](const std::filesystem::path &path) {
+    return is_fifo(path) ? absolute(path) : weakly_canonical(absolute(path));
+  };
+  return !a.empty() && !b.empty() && resolved(a) == resolved(b);
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
