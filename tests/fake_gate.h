@@ -53,7 +53,7 @@ struct FakeCell {
     return {.cell = cell,
             .survey = sweep.survey(0),
             .isComplete = true,
-            .ofGate = sweep.survey(0),
+
             .gateInputs = {{.kind = inputs.coverage()}, request.samples}};
   }
 };

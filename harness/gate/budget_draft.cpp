@@ -126,9 +126,9 @@ bool isSolid(const SurveyedCell &surveyed, size_t kind, uint64_t place) {
 /// What one drafted known mismatch covers.
 struct KnownPart {
   std::vector<Box> boxes;
-  /// How many inputs have the mismatch there: in the survey, and of the gate's own.
+  /// How many inputs have the mismatch there: in the survey, and of the samples.
   uint64_t surveyed = 0;
-  uint64_t ofGate = 0;
+  uint64_t sampled = 0;
 };
 
 uint64_t distinctSightings(const Survey &survey, size_t kind, uint64_t place) {
@@ -263,16 +263,16 @@ std::vector<NewEntry> draftBudgets(const SurveyedCell &surveyed) {
 }
 
 std::vector<NewEntry> draftKnownMismatches(const SurveyedCell &surveyed, bool onlyRefused) {
-  const GateInputs &inputs = surveyed.gateInputs;
+
   std::vector<NewEntry> entries;
   for (size_t kind = 0; kind < mismatchKinds; ++kind) {
     // A solid bin cannot get worse, and its many samples would hide a rise in the count of the others.
     std::map<std::pair<Region, bool>, KnownPart> parts;
     for (const auto &[place, boxes] : whereMismatchLies(surveyed, kind, onlyRefused)) {
-      KnownPart &part = parts[{regionOfPlace(place), inputs.isSeeded() && !isSolid(surveyed, kind, place)}];
+      KnownPart &part = parts[{regionOfPlace(place), surveyed.samples && !isSolid(surveyed, kind, place)}];
       std::ranges::copy(boxes, std::back_inserter(part.boxes));
       part.surveyed += distinctSightings(surveyed.survey, kind, place);
-      part.ofGate += distinctSightings(surveyed.ofGate, kind, place);
+      part.sampled += distinctSightings(surveyed.ofSamples, kind, place);
     }
     for (const auto &[key, part] : parts) {
       const auto &[region, countsSamples] = key;
@@ -281,8 +281,8 @@ std::vector<NewEntry> draftKnownMismatches(const SurveyedCell &surveyed, bool on
       entry.fields.emplace_back("kind", tomlString(mismatchName(kind)));
       if (surveyed.isComplete)
         entry.fields.emplace_back("max_count", fmt::to_string(part.surveyed));
-      if (countsSamples)
-        std::ranges::copy(sampledCountFields(inputs, part.ofGate), std::back_inserter(entry.fields));
+      if (countsSamples && surveyed.samples)
+        std::ranges::copy(sampledCountFields(*surveyed.samples, part.sampled), std::back_inserter(entry.fields));
       addScope(surveyed, region, part.boxes, entry);
     }
   }

@@ -71,7 +71,7 @@ void BudgetTightener::narrow(const BudgetEntry &entry, const SurveyedCell &surve
     return;
   if (edits)
     editor.editItems(entry, "where", dropMended);
-  note(entry, "where", counted(left, "range"));
+  note(entry, "where", counted(left, "range") + (left == 0 ? ", so you can delete the entry" : ""));
 }
 
 void BudgetTightener::finish() {

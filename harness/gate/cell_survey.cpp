@@ -46,22 +46,27 @@ bool hasMismatches(const Survey &survey) {
   return std::ranges::any_of(survey.bins, [](const auto &bin) { return bin.second.errors.mismatches.any(); });
 }
 
-/// `deepened` are the cells whose survey had other inputs than the gate.
-void surveyGateInputs(const Plan &plan, const InputRequest &request, const std::vector<Cell> &deepened,
-                      const Budgets &budgets, const PoolOptions &options, std::map<Cell, SurveyedCell> &surveyed) {
-  std::vector<Cell> toCount;
+void surveySamples(const Plan &plan, InputRequest request, const Budgets &budgets, const PoolOptions &options,
+                   std::map<Cell, SurveyedCell> &surveyed) {
+  // A file that a nightly sweep has drafted may serve a quick gate too.
+  if (request.kind == InputKind::Exhaustive)
+    request.kind = InputKind::Auto;
+  std::vector<Cell> sampled;
   for (const Group &group : plan.groups) {
     for (const Cell &cell : group.cells) {
       SurveyedCell &each = surveyed.at(cell);
       each.gateInputs = {group.coverage, request.samples};
-      if (!contains(deepened, cell))
-        each.ofGate = each.survey;
-      else if (hasMismatches(each.survey))
-        toCount.push_back(cell);
+      if (!hasMismatches(each.survey))
+        continue;
+      const InputSet inputs(cell, request);
+      if (!followsSeed(inputs.coverage()))
+        continue;
+      each.samples = GateInputs({.kind = inputs.coverage(), .ranges = inputs.ranges()}, request.samples);
+      sampled.push_back(cell);
     }
   }
-  if (!toCount.empty())
-    surveyPlan(Plan(toCount, request, plan.oracle), budgets, options, &SurveyedCell::ofGate, surveyed);
+  if (!sampled.empty())
+    surveyPlan(Plan(sampled, request, plan.oracle), budgets, options, &SurveyedCell::ofSamples, surveyed);
 }
 
 } // namespace
@@ -108,19 +113,14 @@ std::vector<SurveyedCell> surveyCells(const Plan &plan, const InputRequest &requ
 
   // A known failure would leave such a cell with no limit in a gate that measures it.
   std::vector<Cell> failed;
-  std::vector<Cell> deepened;
   for (auto &[cell, each] : surveyed) {
-    if (contains(asPlanned, cell))
+    if (each.outcome.status != Status::Failed || contains(asPlanned, cell))
       continue;
-    if (each.outcome.status != Status::Failed) {
-      deepened.push_back(cell);
-      continue;
-    }
     each = {.cell = cell, .fartherFailure = firstLine(each.outcome.reason)};
     failed.push_back(cell);
   }
   survey(failed, request.kind, request.samples);
-  surveyGateInputs(plan, request, deepened, budgets, options, surveyed);
+  surveySamples(plan, request, budgets, options, surveyed);
 
   std::vector<SurveyedCell> inOrder;
   for (const Cell &cell : plan.cells())

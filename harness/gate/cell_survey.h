@@ -17,9 +17,11 @@ struct SurveyedCell {
   bool isComplete = false;
   /// If not empty, how it failed at an input beyond the gate's own. The survey then has only those.
   std::string fartherFailure;
-  /// Of the gate's own inputs alone, on which mismatches are counted. It may be empty if `survey` has none.
-  Survey ofGate;
   GateInputs gateInputs;
+  /// What `max_sampled` is counted on: the gate's own samples, or for an exhaustive gate those of `--inputs auto`.
+  /// None if there are no such samples, or no mismatches.
+  std::optional<GateInputs> samples;
+  Survey ofSamples;
 };
 
 /// `plan` is the gate's own, made from `request`. With `maySweep`, an op of one f32 operand is tried on every input

@@ -8,46 +8,57 @@ namespace {
 
 using Fields = NewEntry::Fields;
 
-/// How many inputs one entry has excused.
-struct Charges {
-  uint64_t ofGate = 0;
-  /// Of all that the gate could draw, if they were tried.
-  std::optional<uint64_t> ofAll;
+/// The counts that one known mismatch needs for one cell.
+class CountReview {
+public:
+  CountReview(const SurveyedCell &surveyed, const BudgetEntry &entry, size_t place)
+      : surveyed(surveyed), entry(entry), all(useIn(surveyed.survey, place)),
+        sampled(useIn(surveyed.ofSamples, place)) {}
+
+  Fields raised() const {
+    Fields fields;
+    // A count of other samples may be that of another gate, so it stays.
+    if (const std::optional<GateInputs> &samples = surveyed.samples;
+        samples && samples->isAlike(entry) && sampled.charges > samples->sampledLimitOf(entry))
+      fields = sampledCountFields(*samples, sampled.charges);
+    const GateInputs &gate = surveyed.gateInputs;
+    const uint64_t seen = surveyed.isComplete ? all.charges : sampled.charges;
+    const std::optional<uint64_t> limit = entry.maxCount || gate.isSeeded() ? entry.maxCount : entry.maxSampled;
+    if (seen > limit.value_or(UINT64_MAX))
+      fields.emplace_back("max_count", fmt::to_string(surveyed.isComplete ? seen : gate.withMargin(seen)));
+    return fields;
+  }
+
+  /// It may add a count that the entry lacks.
+  Fields lowered() const {
+    Fields fields;
+    if (surveyed.samples && isSampledCountSlack(*surveyed.samples))
+      fields = sampledCountFields(*surveyed.samples, sampled.faults);
+    const bool isWhole = surveyed.isComplete && !surveyed.gateInputs.isNarrow();
+    if (isWhole && all.faults < entry.maxCount.value_or(UINT64_MAX))
+      fields.emplace_back("max_count", fmt::to_string(all.faults));
+    return fields;
+  }
+
+private:
+  static KnownUse useIn(const Survey &survey, size_t place) {
+    return survey.known.contains(place) ? survey.known.at(place) : KnownUse();
+  }
+
+  bool isSampledCountSlack(const GateInputs &samples) const {
+    const uint64_t needed = samples.withMargin(sampled.faults);
+    if (!entry.maxSampled)
+      return needed < sampled.inputs;
+    // The margin of fewer samples would grow to more than it was.
+    const auto present = static_cast<double>(samples.sampledLimitOf(entry).value_or(0));
+    return samples.isAsMany(entry) && present > slackFactor * static_cast<double>(needed);
+  }
+
+  const SurveyedCell &surveyed;
+  const BudgetEntry &entry;
+  KnownUse all;
+  KnownUse sampled;
 };
-
-Charges chargesOf(const SurveyedCell &surveyed, size_t place) {
-  const auto in = [&](const Survey &survey) { return survey.charges.contains(place) ? survey.charges.at(place) : 0; };
-  return {in(surveyed.ofGate), surveyed.isComplete ? std::optional(in(surveyed.survey)) : std::nullopt};
-}
-
-Fields raisedCounts(const BudgetEntry &entry, const GateInputs &inputs, const Charges &charges) {
-  Fields fields;
-  const bool breaksSampled = charges.ofGate > inputs.sampledLimitOf(entry).value_or(UINT64_MAX);
-  if (breaksSampled && inputs.isSeeded())
-    fields = sampledCountFields(inputs, charges.ofGate);
-  const bool breaksCount = charges.ofAll.value_or(charges.ofGate) > entry.maxCount.value_or(UINT64_MAX);
-  if (breaksCount || (breaksSampled && !inputs.isSeeded()))
-    fields.emplace_back("max_count", fmt::to_string(charges.ofAll.value_or(inputs.withMargin(charges.ofGate))));
-  return fields;
-}
-
-bool isSampledCountSlack(const BudgetEntry &entry, const GateInputs &inputs, uint64_t seen) {
-  if (!entry.maxSampled || !inputs.isSeeded())
-    return false;
-  if (!inputs.isAlike(entry))
-    return !inputs.isNarrow();
-  const auto present = static_cast<double>(inputs.sampledLimitOf(entry).value_or(0));
-  return present > slackFactor * static_cast<double>(inputs.withMargin(seen));
-}
-
-Fields loweredCounts(const BudgetEntry &entry, const GateInputs &inputs, const Charges &charges) {
-  Fields fields;
-  if (isSampledCountSlack(entry, inputs, charges.ofGate))
-    fields = sampledCountFields(inputs, charges.ofGate);
-  if (charges.ofAll && !inputs.isNarrow() && *charges.ofAll < entry.maxCount.value_or(0))
-    fields.emplace_back("max_count", fmt::to_string(*charges.ofAll));
-  return fields;
-}
 
 std::string fieldsText(const Fields &fields) {
   std::vector<std::string> texts;
@@ -67,15 +78,17 @@ std::vector<std::string> reviseCounts(const SurveyedCell &surveyed, const std::v
   std::vector<std::string> notes;
   for (size_t place = 0; place < entries.size(); ++place) {
     const BudgetEntry &entry = *entries[place];
+    if (entry.rule.kind != Rule::Kind::KnownMismatch)
+      continue;
     const auto propose = [&](const Fields &fields, bool edits, const char *flag) {
-      const char *advice = edits ? "{}: it now has {}." : "{}: {} would fit; {} writes that.";
-      notes.push_back(fmt::format(fmt::runtime(advice), entry.place, fieldsText(fields), flag));
+      notes.push_back(edits ? fmt::format("{}: it now has {}.", entry.place, fieldsText(fields))
+                            : fmt::format("{}: {} would give it {}.", entry.place, flag, fieldsText(fields)));
       for (const auto &[key, value] : edits ? fields : Fields())
         editor.put(entry, key, value);
     };
-    const Charges charges = chargesOf(surveyed, place);
-    const Fields raised = raisedCounts(entry, surveyed.gateInputs, charges);
-    const Fields lowered = loweredCounts(entry, surveyed.gateInputs, charges);
+    const CountReview review(surveyed, entry, place);
+    const Fields raised = review.raised();
+    const Fields lowered = review.lowered();
     if (!isDraftedFor(entry, surveyed.cell)) {
       if (!raised.empty())
         notes.push_back(fmt::format("{}: {} needs {}; a count that you wrote is left to you.", entry.place,

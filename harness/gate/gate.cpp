@@ -141,11 +141,14 @@ private:
     if (comparison && !baselineMeasured(result.cell.name()))
       notes.emplace_back("the baseline has not measured it");
     std::ranges::copy(overrideNotes(result.cell), std::back_inserter(notes));
-    std::ranges::copy(looseCountNotes(judgement, inputsOf(result), gate.budgets.entriesFor(result.cell)),
-                      std::back_inserter(notes));
-    for (const BudgetEntry *entry : gate.budgets.entriesFor(result.cell))
-      if (entry->rule.isDrafted && entry->rule.maxUlp == DBL_MAX && !entry->rule.maxAbsolute)
-        notes.push_back(entry->place + " sets no limit on the error");
+    const std::vector<const BudgetEntry *> entries = gate.budgets.entriesFor(result.cell);
+    if (const std::string loose = looseCountNote(judgement, inputsOf(result), entries); !loose.empty())
+      notes.push_back(loose);
+    const auto isUnlimited = [](const BudgetEntry *entry) {
+      return entry->rule.isDrafted && entry->rule.maxUlp == DBL_MAX && !entry->rule.maxAbsolute;
+    };
+    if (const auto found = std::ranges::find_if(entries, isUnlimited); found != entries.end())
+      notes.push_back("the draft has no limit on the error of some inputs, as at " + (*found)->place);
     const auto addCount = [&](uint64_t count, const char *what) {
       if (count != 0)
         notes.push_back(fmt::format("{} inputs {}", count, what));

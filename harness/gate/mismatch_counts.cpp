@@ -23,18 +23,23 @@ std::string excessText(const BudgetEntry &entry, const GateInputs &inputs, uint6
   if (seen <= most)
     return "";
   const std::string subject = "the known mismatch " + kindsText(entry.rule);
-  if (most == sampled && !inputs.isAlike(entry))
-    return fmt::format("{} may have spread: it is at {}, and {} allows {} in {}. This gate has other inputs; "
-                       "if the code has not changed, --write-budgets with --loosen counts them",
-                       subject, counted(seen, "input"), entry.place, most, entry.sampledWith.text());
-  return fmt::format("{} has spread to {}, and {} allows {}. The example may be one that was known", subject,
-                     counted(seen, "input"), entry.place, most);
+  if (most != sampled || (inputs.isSeeded() && inputs.sampling() == entry.sampledWith))
+    return fmt::format(
+        "{} has spread to {}, and {} allows {}. The example may be an old one; a baseline tells the new ones", subject,
+        counted(seen, "input"), entry.place, most);
+  const std::string facts =
+      fmt::format("{} may have spread: it is at {}, and {} allows {} in {}", subject, counted(seen, "input"),
+                  entry.place, entry.maxSampled.value_or(0), entry.sampledWith.text());
+  if (inputs.isAlike(entry))
+    return fmt::format("{}, which makes {} here", facts, most);
+  return fmt::format("{}. This gate has other inputs; if the code has not changed, {}", facts,
+                     inputs.isSeeded() ? "draft a file for them" : "--write-budgets with --loosen counts them");
 }
 
 } // namespace
 
 Sampling GateInputs::sampling() const {
-  const std::string noun = coverage.kind == InputKind::Search ? "steps of a search" : "samples";
+  const std::string noun = coverage.kind == InputKind::Search ? Sampling::ofSearch : Sampling::ofSamples;
   return {samples, noun + (coverage.ranges.empty() ? "" : " in " + joined(coverage.ranges, ", "))};
 }
 
@@ -76,18 +81,16 @@ std::vector<GateFailure> excessMismatchesOf(const Result &result, const Judgemen
   return failures;
 }
 
-std::vector<std::string> looseCountNotes(const Judgement &judgement, const GateInputs &inputs,
-                                         const std::vector<const BudgetEntry *> &entries) {
-  std::vector<std::string> notes;
+std::string looseCountNote(const Judgement &judgement, const GateInputs &inputs,
+                           const std::vector<const BudgetEntry *> &entries) {
   for (const auto &[place, charge] : judgement.charges) {
     const BudgetEntry &entry = *entries.at(place);
-    const bool fits = inputs.isAlike(entry) && inputs.sampling().samples >= entry.sampledWith.samples;
     const bool isLeftToCount = entry.maxCount && !inputs.isSeeded();
-    if (entry.maxSampled && !fits && !isLeftToCount)
-      notes.push_back(fmt::format("{} was counted in {}, so with these inputs its mismatch could spread unnoticed",
-                                  entry.place, entry.sampledWith.text()));
+    if (entry.maxSampled && !inputs.isAsMany(entry) && !isLeftToCount)
+      return fmt::format("{} was counted in {}, so with these inputs a known mismatch could spread unnoticed",
+                         entry.place, entry.sampledWith.text());
   }
-  return notes;
+  return "";
 }
 
 } // namespace ulpscope

@@ -22,6 +22,8 @@ public:
   uint64_t withMargin(uint64_t seen) const;
   /// They are drawn as those that the entry's `max_sampled` was counted on, though maybe in another number.
   bool isAlike(const BudgetEntry &entry) const;
+  /// They are alike, and no fewer.
+  bool isAsMany(const BudgetEntry &entry) const { return isAlike(entry) && samples >= entry.sampledWith.samples; }
   /// What the entry's `max_sampled` allows these inputs. None if it has none, or leaves them to `max_count`.
   std::optional<uint64_t> sampledLimitOf(const BudgetEntry &entry) const;
 
@@ -33,8 +35,8 @@ private:
 // `entries` are those of the result's cell.
 std::vector<GateFailure> excessMismatchesOf(const Result &result, const Judgement &judgement, const GateInputs &inputs,
                                             const std::vector<const BudgetEntry *> &entries);
-/// For each entry that excused some inputs, and whose counts may be too loose for these.
-std::vector<std::string> looseCountNotes(const Judgement &judgement, const GateInputs &inputs,
-                                         const std::vector<const BudgetEntry *> &entries);
+/// Empty unless an entry has excused some inputs, and its counts may be too loose for these.
+std::string looseCountNote(const Judgement &judgement, const GateInputs &inputs,
+                           const std::vector<const BudgetEntry *> &entries);
 
 } // namespace ulpscope

@@ -72,6 +72,7 @@ ULPSCOPE_MESSAGE(Judgement, judged, uncovered, exempt, undecided, poison, breach
 ULPSCOPE_MESSAGE(Extent, ulp, absolute, steps, mismatches)
 ULPSCOPE_MESSAGE(Sightings, count, repeats, lowest, highest, listed, anyRefused)
 ULPSCOPE_MESSAGE(BinSurvey, inputs, errors, sightings)
-ULPSCOPE_MESSAGE(Survey, bins, budgets, charges)
+ULPSCOPE_MESSAGE(KnownUse, inputs, faults, charges)
+ULPSCOPE_MESSAGE(Survey, bins, budgets, known)
 
 } // namespace ulpscope

@@ -123,8 +123,10 @@ std::set<std::string> readOverrides(const toml::node &node) {
 
 Sampling readSampling(const std::string &text) {
   const size_t space = text.find(' ');
-  if (space == std::string::npos)
-    throw UserError("sampled_with is a text such as \"262144 samples\"");
+  const std::string noun = space == std::string::npos ? "" : text.substr(space + 1, text.find(" in ") - space - 1);
+  if (noun != Sampling::ofSamples && noun != Sampling::ofSearch)
+    throw UserError("sampled_with is \"N {}\" or \"N {}\", and then \" in LO:HI\" if there was a range",
+                    Sampling::ofSamples, Sampling::ofSearch);
   return {parseCount("the number in sampled_with", text.substr(0, space), 1, UINT64_MAX), text.substr(space + 1)};
 }
 

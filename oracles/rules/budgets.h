@@ -8,8 +8,11 @@ namespace ulpscope {
 
 /// "262144 samples in 0x1p+0:0x1p+1".
 struct Sampling {
+  static constexpr const char *ofSamples = "samples";
+  static constexpr const char *ofSearch = "steps of a search";
+
   uint64_t samples = 0;
-  /// All that follows the number.
+  /// All that follows the number: one of those, and any ranges.
   std::string description;
 
   std::string text() const { return std::to_string(samples) + " " + description; }

@@ -62,13 +62,17 @@ bool RuleSelector::select(const Input &input, const Expected &expected) {
   return true;
 }
 
+const std::vector<size_t> &RuleSelector::knownMismatchesAt(const Input &input, const Expected &expected) {
+  knownMismatches.find(input, excuses);
+  std::erase_if(excuses, [&](size_t place) { return !covers(rules[place], input, expected); });
+  return excuses;
+}
+
 const std::vector<size_t> &RuleSelector::knownMismatchesFor(const Rule &budget, size_t kind, const Input &input,
                                                             const Expected &expected) {
-  knownMismatches.find(input, excuses);
-  std::erase_if(excuses, [&](size_t place) {
-    const Rule &known = rules[place];
-    return !known.allowed[kind] || !known.mayOverride(budget) || !covers(known, input, expected);
-  });
+  knownMismatchesAt(input, expected);
+  std::erase_if(excuses,
+                [&](size_t place) { return !rules[place].allowed[kind] || !rules[place].mayOverride(budget); });
   return excuses;
 }
 
@@ -83,8 +87,13 @@ const std::vector<size_t> &RuleSelector::chargedFor(size_t kind, const Input &in
     if (!hasCount || budget.kind != Rule::Kind::Budget || budget.allowed[kind])
       continue;
     const std::vector<size_t> &known = knownMismatchesFor(budget, kind, input, expected);
-    if (std::ranges::all_of(known, [&](size_t each) { return rules[each].isCounted; }))
-      std::ranges::copy_if(known, std::back_inserter(charged), [&](size_t each) { return !contains(charged, each); });
+    for (const size_t each : known) {
+      const auto spares = [&](size_t other) {
+        return !rules[other].isCounted && (!rules[other].isDrafted || rules[each].isDrafted);
+      };
+      if (std::ranges::none_of(known, spares) && !contains(charged, each))
+        charged.push_back(each);
+    }
   }
   return charged;
 }

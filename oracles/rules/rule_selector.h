@@ -19,8 +19,10 @@ public:
   const std::vector<size_t> &applying() const { return selected; }
   /// By the budget's own `allow`, or as a known mismatch.
   bool allowsMismatch(const Rule &budget, size_t kind, const Input &input, const Expected &expected);
-  /// The known mismatches that the input counts against: those that excuse it under one of `applying`, if
-  /// nothing without a count does.
+  /// Those of any kind that cover the input.
+  const std::vector<size_t> &knownMismatchesAt(const Input &input, const Expected &expected);
+  /// The counted known mismatches that excuse the input under one of `applying`. An entry with no count spares them,
+  /// but a drafted one spares none that a person wrote.
   const std::vector<size_t> &chargedFor(size_t kind, const Input &input, const Expected &expected);
   /// Whether the same rules are sure to cover all of these consecutive inputs.
   bool isUniform(Bits first, size_t count) const;

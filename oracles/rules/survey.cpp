@@ -39,8 +39,11 @@ void Survey::merge(const Survey &other) {
   }
   for (const auto &[place, extent] : other.budgets)
     budgets[place].merge(extent);
-  for (const auto &[place, count] : other.charges)
-    charges[place] += count;
+  for (const auto &[place, use] : other.known) {
+    known[place].inputs += use.inputs;
+    known[place].faults += use.faults;
+    known[place].charges += use.charges;
+  }
 }
 
 Surveyor::Surveyor(const Reference &reference, std::vector<Rule> rules)
@@ -69,8 +72,13 @@ void Surveyor::sight(BinSurvey &bin, size_t kind, const Input &input, const Expe
   };
   sighting.anyRefused = std::ranges::any_of(selector.applying(), refuses);
   bin.sightings[kind].merge(sighting);
+  if (isRepeat)
+    return;
+  for (const size_t place : selector.knownMismatchesAt(input, expected))
+    if (selector.rule(place).allowed[kind])
+      totals.known[place].faults += count;
   for (const size_t place : selector.chargedFor(kind, input, expected))
-    totals.charges[place] += count - sighting.repeats;
+    totals.known[place].charges += count;
 }
 
 void Surveyor::note(const Input &input, const Expected &expected, Bits got, bool isRepeat) {
@@ -79,6 +87,9 @@ void Surveyor::note(const Input &input, const Expected &expected, Bits got, bool
   const Format &format = *signature.result;
   BinSurvey &bin = binOf(input, expected.region);
   ++bin.inputs;
+  for (const size_t place : selector.knownMismatchesAt(input, expected))
+    totals.known[place].inputs += isRepeat ? 0 : 1;
+
   Extent errors;
   if (const std::optional<size_t> kind = mismatchOf(format, got, expected.want)) {
     errors.mismatches.set(*kind);

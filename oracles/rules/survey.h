@@ -43,14 +43,23 @@ struct BinSurvey {
   std::array<Sightings, mismatchKinds> sightings;
 };
 
+/// What one known mismatch covers, with each input counted once.
+struct KnownUse {
+  /// Only those that were noted singly, as all samples are.
+  uint64_t inputs = 0;
+  /// The inputs that have its mismatch, and those of them that count against it.
+  uint64_t faults = 0;
+  uint64_t charges = 0;
+};
+
 /// It leaves out exempt inputs, and merges in any order.
 struct Survey {
   /// By `Bin::place`.
   std::map<uint64_t, BinSurvey> bins;
   /// Of the inputs that each budget applies to, by the place of the rule.
   std::map<size_t, Extent> budgets;
-  /// How many inputs each counted known mismatch has excused, by its place.
-  std::map<size_t, uint64_t> charges;
+  /// By the place of the rule too.
+  std::map<size_t, KnownUse> known;
 
   void merge(const Survey &other);
 };

@@ -1,7 +1,7 @@
 // A drafted known mismatch must not let its fault spread.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { compile, exits, ok, read, write } from "./support.mjs";
+import { compile, exec, exits, ok, program, read, write } from "./support.mjs";
 
 /** The flags of a `negf` that gives NaN where the condition holds. */
 function negation(name, type, isBad) {
@@ -29,7 +29,7 @@ test("a count of samples holds under other seeds and more samples, and fails a f
   ok(sampling, "2^12", rare, "--write-budgets sampled.toml");
   for (const flags of ["2^12 --seed 2", "2^12 --seed 3", "2^15"]) {
     assert.doesNotMatch(ok(sampling, flags, rare, "--budgets sampled.toml"), /unnoticed/);
-    assert.match(exits(1, sampling, flags, common, "--budgets sampled.toml"), /spurious_nan has spread/);
+    assert.match(exits(1, sampling, flags, common, "--budgets sampled.toml"), /spurious_nan (has|may have) spread/);
   }
   assert.match(ok(sampling, "2^8", rare, "--budgets sampled.toml"), /could spread unnoticed/);
 
@@ -41,14 +41,35 @@ test("a count of samples holds under other seeds and more samples, and fails a f
   exits(1, sampling, "2^12", common, "--budgets sampled.toml");
 });
 
-test("inputs that were drawn in another way do not turn a count off", () => {
+test("other inputs neither turn a count off nor weaken it", () => {
   ok(sampling, "2^12", rare, "--write-budgets other.toml");
   const drafted = read("other.toml");
-  for (const inputs of ["--range 900:1023 --samples 2^12", "--range 1000:0x1.f40000001p9 --inputs exhaustive"]) {
-    write("other.toml", drafted);
-    assert.match(exits(1, "gate --type f64", inputs, common, "--budgets other.toml"), /may have spread.*--loosen/);
-    ok("gate --type f64", inputs, common, "--write-budgets other.toml --loosen");
-  }
+  ok(sampling, "2^6", rare, "--write-budgets other.toml --tighten");
+  const narrow = "gate --type f64 --range 1001:1023 --samples 2^12";
+  assert.match(exits(1, narrow, rare, "--write-budgets other.toml --loosen"), /may have spread.*draft a file/);
+  assert.equal(read("other.toml"), drafted);
+
+  const sweep = "gate --type f64 --range 1000:0x1.f40000001p9 --inputs exhaustive";
+  assert.match(exits(1, sweep, rare, "--budgets other.toml"), /may have spread.*--loosen/);
+  ok(sweep, rare, "--write-budgets other.toml --loosen");
+  exits(1, sampling, "2^12", common, "--budgets other.toml");
+  assert.match(
+    exits(2, sweep, rare, "--budgets", write("typo.toml", drafted.replace("samples in", "sample in"))),
+    /sampled_with is/,
+  );
+});
+
+test("--tighten gives a count to an entry whose bin is no longer wrong throughout", () => {
+  const everywhere = negation("everywhere", "double", "x > 1");
+  ok(sampling, "2^12", everywhere, "--write-budgets solid.toml");
+  assert.doesNotMatch(read("solid.toml"), /max_sampled/);
+  ok(sampling, "2^12", rare, "--write-budgets solid.toml --tighten");
+  exits(1, sampling, "2^12", everywhere, "--budgets solid.toml");
+});
+
+test("an inputs file may be a pipe", () => {
+  const command = `'${program}' gate --op exp --type f16 --lowering llvm --write-budgets pipe.toml --inputs-file <(echo 1)`;
+  assert.match(exec("bash", ["-c", command]).stdout, /Gate passed.* 1 input judged/);
 });
 
 test("a repeated input counts once", () => {
@@ -62,7 +83,8 @@ test("a draft that swept every input holds an exhaustive gate to its count, and 
   const upTo = (name, end) => negation(name, "float", `x < ${end}f || x == 1.5f`);
   const known = upTo("few", "0x1.004p0");
   ok(gate, known, "--write-budgets both.toml");
-  ok(gate, known, "--budgets both.toml --inputs exhaustive");
+  ok(gate, known, "--write-budgets nightly.toml --inputs exhaustive");
+  assert.equal(read("nightly.toml"), read("both.toml"));
   const oneMore = upTo("next", "0x1.004002p0");
   assert.match(exits(1, gate, oneMore, "--budgets both.toml --inputs exhaustive"), /8194 inputs.* allows 8193/);
   const [, seen] = /spread to (\d+) inputs/.exec(exits(1, gate, upTo("many", "0x1.04p0"), "--budgets both.toml"));

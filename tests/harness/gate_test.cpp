@@ -188,6 +188,8 @@ TEST(Gate, ACountHoldsOnlyWhereNothingElseExcusesTheMismatch) {
   EXPECT_EQ(alone(budget + counted + known + "range = '6:8'", givesNaN()), Passed);
   EXPECT_EQ(alone(budget + counted + known + "range = '6.01:8'", givesNaN()), Failed);
   EXPECT_EQ(revised(budget + counted, givesNaN(), {.loosens = true}).text, budget + counted);
+  const std::string drafted = "drafted = true\n";
+  EXPECT_EQ(alone(budget + drafted + counted + known + drafted + "range = '4:8'", givesNaN()), Failed);
 }
 
 TEST(Draft, ChangesALimitInPlace) {
