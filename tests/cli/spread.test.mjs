@@ -1,7 +1,7 @@
 // A drafted known mismatch must not let its fault spread.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { compile, exec, exits, ok, program, read, write } from "./support.mjs";
+import { compile, exec, exits, ok, program, read, root, write } from "./support.mjs";
 
 /** The flags of a `negf` that gives NaN where the condition holds. */
 function negation(name, type, isBad) {
@@ -89,4 +89,12 @@ test("a draft that swept every input holds an exhaustive gate to its count, and 
   assert.match(exits(1, gate, oneMore, "--budgets both.toml --inputs exhaustive"), /8194 inputs.* allows 8193/);
   const [, seen] = /spread to (\d+) inputs/.exec(exits(1, gate, upTo("many", "0x1.04p0"), "--budgets both.toml"));
   assert.ok(seen < 8193, seen);
+});
+
+test("a saved draft with counts and overrides opens, and each count holds", () => {
+  const saved = read(`${root}/tests/fixtures/format-3-budgets.toml`);
+  const gate = "gate --op acosh --type f32,bf16 --lowering expand --range=-1e4:-1 --samples 2^12 --budgets";
+  ok(gate, write("saved.toml", saved));
+  for (const key of ["max_count", "max_sampled"])
+    exits(1, gate, write("lowered.toml", saved.replace(new RegExp(`${key} = \\d+`), `${key} = 1`)));
 });
