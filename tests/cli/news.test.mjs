@@ -192,7 +192,11 @@ test("a draft from few samples catches a NaN for a negative base, and leads with
   ok(powf, "--write-budgets powf.toml --mlir-opt mlir-opt-19");
   exits(1, powf, "--budgets powf.toml --range=-2:-2 --range 2:2");
   const { failures } = JSON.parse(exits(1, powf, "--budgets powf.toml --json -")).gate.cells[0];
-  assert.equal(failures.length, 1);
+  // The other two are the NaNs within the ranges of known ones, in each region.
+  assert.deepEqual(
+    failures.map(({ what }) => what.includes("spurious_nan has spread")),
+    [false, true, true],
+  );
   assert.match(failures[0].what, /break \d+ drafted budgets.*spurious_nan/);
   assert.match(failures[0].description, /^x = -2, -?2 /);
 });
