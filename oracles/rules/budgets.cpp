@@ -125,7 +125,7 @@ Sampling readSampling(const std::string &text) {
   const size_t space = text.find(' ');
   const std::string noun = space == std::string::npos ? "" : text.substr(space + 1, text.find(" in ") - space - 1);
   if (noun != Sampling::ofSamples && noun != Sampling::ofSearch)
-    throw UserError("sampled_with is \"N {}\" or \"N {}\", and then \" in LO:HI\" if there was a range",
+    throw UserError(R"(sampled_with is "N {}" or "N {}", and then " in LO:HI" if there was a range)",
                     Sampling::ofSamples, Sampling::ofSearch);
   return {parseCount("the number in sampled_with", text.substr(0, space), 1, UINT64_MAX), text.substr(space + 1)};
 }
