@@ -35,6 +35,18 @@ int ordinalOf(const std::string &name) {
                                                   counted(count, "card")));
 }
 
+/// For PTX that the driver has refused.
+std::string compilerErrorFor(const std::string &ptx) {
+  constexpr unsigned errorLog = 5;
+  constexpr unsigned errorLogSize = 6;
+  std::array<char, 1024> log{};
+  std::array options{errorLog, errorLogSize};
+  std::array<uintptr_t, 2> values{reinterpret_cast<uintptr_t>(log.data()), log.size() - 1};
+  Handle module = nullptr;
+  tryCall("cuModuleLoadDataEx", &module, ptx.c_str(), unsigned{options.size()}, options.data(), values.data());
+  return firstLine(log.data());
+}
+
 } // namespace
 
 void *driverFunction(const char *name) {
@@ -51,16 +63,12 @@ void check(Status status, const char *name, int error) {
 }
 
 Handle loadModule(const std::string &ptx) {
-  enum Option : unsigned { ErrorLog = 5, ErrorLogSize = 6 }; // NOLINT(performance-enum-size): it is the driver's.
-  std::array<char, 1024> log{};
-  std::array options{ErrorLog, ErrorLogSize};
-  std::array<uintptr_t, 2> values{reinterpret_cast<uintptr_t>(log.data()), log.size() - 1};
+  constexpr int invalidPtx = 218;
   Handle module = nullptr;
-  const int error =
-      tryCall("cuModuleLoadDataEx", &module, ptx.c_str(), unsigned{options.size()}, options.data(), values.data());
-  if (error != 0 && log[0] != '\0')
-    throw CellStop(Status::Failed, "the driver refuses the PTX: " + firstLine(log.data()));
-  check(Status::Failed, "cuModuleLoadDataEx", error);
+  const int error = tryCall("cuModuleLoadData", &module, ptx.c_str());
+  if (const std::string reason = error == invalidPtx ? compilerErrorFor(ptx) : ""; !reason.empty())
+    throw CellStop(Status::Failed, "the driver refuses the PTX: " + reason);
+  check(Status::Failed, "cuModuleLoadData", error);
   return module;
 }
 

@@ -180,14 +180,9 @@ int cuCtxSynchronize() {
   return 0;
 }
 
-int cuModuleLoadDataEx(Module **handle, const char *ptx, unsigned count, const unsigned *options, void **values) {
+int cuModuleLoadData(Module **handle, const char *ptx) {
   if (current == nullptr)
     return invalidContext;
-  constexpr unsigned errorLog = 5;
-  if (count != 2 || options[0] != errorLog || options[1] != errorLog + 1)
-    return invalidValue;
-  environmentVariable("MOCK_LOAD_LOG").copy(static_cast<char *>(values[0]), reinterpret_cast<uintptr_t>(values[1]));
-
   if (const int error = setting("MOCK_LOAD_ERROR", 0))
     return error;
   const std::string target = ".target sm_";
@@ -199,6 +194,14 @@ int cuModuleLoadDataEx(Module **handle, const char *ptx, unsigned count, const u
   *handle = module.get();
   current->modules[*handle] = std::move(module);
   return 0;
+}
+
+int cuModuleLoadDataEx(Module **handle, const char *ptx, unsigned count, const unsigned *options, void **values) {
+  constexpr unsigned errorLog = 5;
+  if (count != 2 || options[0] != errorLog || options[1] != errorLog + 1)
+    return invalidValue;
+  environmentVariable("MOCK_LOAD_LOG").copy(static_cast<char *>(values[0]), reinterpret_cast<uintptr_t>(values[1]));
+  return cuModuleLoadData(handle, ptx);
 }
 
 int cuModuleGetFunction(Function **function, Module *module, const char *name) {
